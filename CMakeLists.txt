@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(trefoil VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Options.cmake)
+include(cmake/Layers.cmake)
+
+# In the order of the architecture: each layer may use those before it.
+foreach(layer platform lattice random io gauge dirac solvers hmc measure config run analysis)
+  add_subdirectory(src/${layer})
+endforeach()
+add_subdirectory(app)
+
+if(TREFOIL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

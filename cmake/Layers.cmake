@@ -1,0 +1,33 @@
+# trefoil_layer(NAME [USES layers...] [LIBRARIES targets...])
+#
+# Makes the static library trefoil_NAME from the sources in the current folder and below.
+#   *.kernels.cpp  instantiate kernels, and are compiled once for each back end
+#   *.cuda.cpp     call the CUDA runtime, and are left out of a build without CUDA
+function(trefoil_layer name)
+  cmake_parse_arguments(arg "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(NOT sources)
+    add_library(trefoil_${name} INTERFACE)
+    list(TRANSFORM arg_USES PREPEND trefoil_)
+    target_link_libraries(trefoil_${name} INTERFACE ${arg_USES})
+    return()
+  endif()
+  set(kernels ${sources})
+  list(FILTER kernels INCLUDE REGEX "\\.kernels\\.cpp$")
+  set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>"
+                                                    SKIP_UNITY_BUILD_INCLUSION ON)
+  if(TREFOIL_CUDA)
+    foreach(kernel ${kernels})
+      file(RELATIVE_PATH include ${PROJECT_SOURCE_DIR}/src ${kernel})
+      string(REGEX REPLACE "cpp$" "cu" wrapper ${PROJECT_BINARY_DIR}/cuda/${include})
+      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${include}\"\n")
+      list(APPEND sources ${wrapper})
+    endforeach()
+  else()
+    list(FILTER sources EXCLUDE REGEX "\\.cuda\\.cpp$")
+  endif()
+  add_library(trefoil_${name} STATIC ${sources})
+  list(TRANSFORM arg_USES PREPEND trefoil_)
+  target_include_directories(trefoil_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(trefoil_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+endfunction()

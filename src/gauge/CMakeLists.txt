@@ -1,0 +1,1 @@
+trefoil_layer(gauge USES lattice random)

@@ -1,0 +1,48 @@
+// One trajectory of Hybrid Monte Carlo.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "hmc/parameters.h"
+#include "hmc/record.h"
+
+namespace trefoil {
+
+class GaugeField;
+class QuarkSolver;
+class RandomStream;
+
+struct TrajectoryRequest {
+  std::int64_t number = 0;
+  bool thermalising = false;  // skips the accept step
+  // The checks change neither the chain nor the iteration counts.
+  bool measure_forces = false;
+  bool check_reversibility = false;
+};
+
+class Hmc {
+ public:
+  // Evolves `links`, which must outlive it. `solver` is bound to the same links.
+  Hmc(const HmcSpec& spec, GaugeField& links, QuarkSolver& solver);
+  ~Hmc();
+  Hmc(const Hmc&) = delete;
+  Hmc& operator=(const Hmc&) = delete;
+
+  // On a NumericalError, which names the monomial, the links are back at the start field.
+  TrajectoryRecord run(const TrajectoryRequest& request, RandomStream& random);
+
+ private:
+  class Trajectory;
+  std::unique_ptr<Trajectory> trajectory_;
+};
+
+// Positions in HmcSpec::monomials by level, then by position: the order of the heat baths, and of the
+// iteration columns of output.data.
+std::vector<int> heat_bath_order(const HmcSpec& spec);
+
+// Peak device memory of one rank, in bytes, on a GPU.
+std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition);
+
+}  // namespace trefoil

@@ -1,0 +1,70 @@
+// The action and the integrator, as plain values.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gauge/parameters.h"
+#include "solvers/parameters.h"
+
+namespace trefoil {
+
+// A Zolotarev approximation of 1/sqrt(Q Q^+) on [low, high].
+struct RationalRange {
+  int degree = 0;
+  double low = 0;
+  double high = 0;
+};
+
+// Masses are the papers' a mu; the operators use 2 kappa times them.
+struct Quark {
+  std::string name;
+  double kappa = 0;
+  double csw = 0;
+  double mu = 0;
+  bool is_doublet = false;  // non-degenerate, with mu_sigma and mu_delta
+  double mu_sigma = 0;
+  double mu_delta = 0;
+  std::optional<RationalRange> rational;
+};
+
+enum class MonomialType { det, ratio, rational, correction };
+
+struct MonomialSpec {
+  MonomialType type = MonomialType::det;
+  std::string name;  // unique
+  // A correction has no force, but its level still sets its place in the order of the heat baths.
+  int level = 0;
+  Quark quark;
+  Quark denominator;                // ratio; the same as `quark` for a split in rho
+  std::array<double, 2> rho{};      // det: rho[0]; ratio: numerator and denominator. In units of 2 kappa mu
+  std::array<int, 2> poles{};       // rational: first and last, inclusive; 0 is the largest shift
+  bool trace_log = false;           // carries the even-site determinant of its quark (det and rational)
+  SolverSettings solver;
+};
+
+enum class Scheme { leapfrog, two_mn, two_mn_fg, two_mn_position, omf4 };
+
+struct IntegratorLevel {
+  Scheme scheme = Scheme::two_mn;
+  int steps = 1;  // for each call from the level above
+  double lambda = 0.1931833275037836;
+};
+
+struct Integrator {
+  double length = 1;
+  std::vector<IntegratorLevel> levels;  // innermost first
+};
+
+struct HmcSpec {
+  GaugeAction gauge;
+  int gauge_level = 0;
+  std::array<double, 4> theta{0, 0, 0, 1};  // quark boundary angles over pi, for x, y, z, t
+  std::vector<MonomialSpec> monomials;
+  Integrator integrator;
+  MultigridSettings multigrid;
+};
+
+}  // namespace trefoil

@@ -1,0 +1,16 @@
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+trefoil_layer(platform LIBRARIES spdlog::spdlog)
+target_link_libraries(trefoil_platform PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
+target_compile_definitions(trefoil_platform PUBLIC TREFOIL_CUDA=$<BOOL:${TREFOIL_CUDA}>
+                                                   TREFOIL_MPI=$<BOOL:${TREFOIL_MPI}>)
+if(TREFOIL_CUDA)
+  target_link_libraries(trefoil_platform PRIVATE CUDA::cudart_static)
+endif()
+if(TREFOIL_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  target_link_libraries(trefoil_platform PRIVATE MPI::MPI_CXX)
+endif()

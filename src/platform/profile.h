@@ -1,0 +1,58 @@
+// The profile of a job: a tree of named scopes, with kernels and transfers as leaves.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trefoil::profile {
+
+// What a node's own time (its time less its children's) counts as.
+enum class Category { unaccounted, compute, upload, download, communication, setup, io };
+constexpr int category_count = 7;
+std::string_view name(Category category);
+
+// Times its lifetime under the enclosing scope, and is an NVTX range. It waits for the device at both ends,
+// so that launched work is charged to it. Main thread only.
+class Scope {
+ public:
+  explicit Scope(std::string_view name, Category category = Category::unaccounted);
+  ~Scope();
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+
+  // Waits for the device.
+  double seconds() const;
+
+ private:
+  double start_;
+};
+
+struct Entry {
+  std::string name;
+  int depth;
+  std::int64_t calls;
+  double seconds;
+  std::int64_t transferred_bytes;
+};
+
+struct Report {
+  std::vector<Entry> tree;  // depth first; the first entry is the whole job
+  std::array<double, category_count> totals;
+  std::int64_t uploaded_bytes;
+  std::int64_t downloaded_bytes;
+  std::int64_t largest_transfer_bytes;  // outside set-up and I/O scopes
+  std::int64_t peak_device_bytes;
+  std::int64_t peak_host_bytes;
+};
+
+// This rank's profile so far.
+Report report();
+std::string format(const Report& report);
+
+// Seconds on a monotonic clock.
+double now();
+
+}  // namespace trefoil::profile

@@ -1,0 +1,1 @@
+trefoil_layer(run USES config io)
