@@ -1,1 +1,13 @@
-# The command line.
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(trefoil ${sources})
+target_link_libraries(trefoil PRIVATE trefoil_analysis CLI11::CLI11)
+if(TREFOIL_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  target_link_libraries(trefoil PRIVATE MPI::MPI_CXX)
+endif()
+set_target_properties(trefoil PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
