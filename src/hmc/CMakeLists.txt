@@ -1,1 +1,3 @@
-trefoil_layer(hmc USES solvers)
+find_package(Boost REQUIRED NO_MODULE)
+
+trefoil_layer(hmc USES solvers LIBRARIES Boost::headers)

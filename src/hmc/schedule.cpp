@@ -1,0 +1,130 @@
+#include "hmc/schedule.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "platform/errors.h"
+
+namespace trefoil {
+namespace {
+
+// One step of a scheme: kicks alternate with calls of the level below, in fractions of the step size.
+struct SchemeWeights {
+  std::vector<double> kicks;  // one more than the calls
+  std::vector<double> calls;
+};
+
+SchemeWeights scheme_weights(const IntegratorLevel& level) {
+  const double lambda = level.lambda;
+  switch (level.scheme) {
+    case Scheme::leapfrog:
+      return {{0.5, 0.5}, {1}};
+    case Scheme::two_mn:
+    case Scheme::two_mn_fg:
+      return {{lambda, 1 - 2 * lambda, lambda}, {0.5, 0.5}};
+    case Scheme::two_mn_position:
+      return {{0, 0.5, 0.5, 0}, {lambda, 1 - 2 * lambda, lambda}};
+    case Scheme::omf4:
+      break;
+  }
+  // Omelyan, Mryglod and Folk's fourth-order scheme with five force evaluations.
+  const double k1 = 0.08398315262876693;
+  const double k2 = 0.6822365335719091;
+  const double k3 = 0.5 - k1 - k2;
+  const double d1 = 0.2539785108410595;
+  const double d2 = -0.03230286765269967;
+  return {{k1, k2, k3, k3, k2, k1}, {d1, d2, 1 - 2 * (d1 + d2), d2, d1}};
+}
+
+// Kicks at the same links commute, so they are held back until the next drift and merged.
+class Flattener {
+ public:
+  explicit Flattener(const Integrator& integrator) : levels_(integrator.levels), due_(levels_.size()) {
+    integrate(static_cast<int>(levels_.size()) - 1, integrator.length);
+    flush_kicks();
+  }
+
+  std::vector<Step> take_steps() { return std::move(steps_); }
+
+ private:
+  void integrate(int level, double length) {  // NOLINT(misc-no-recursion): as deep as there are levels
+    if (level < 0) return drift(length);
+    const SchemeWeights weights = scheme_weights(levels_[level]);
+    const double size = length / levels_[level].steps;
+    for (int step = 0; step < levels_[level].steps; ++step) {
+      for (std::size_t i = 0; i < weights.kicks.size(); ++i) {
+        if (levels_[level].scheme == Scheme::two_mn_fg && i == 1) {
+          gradient_kicks_.push_back(
+              {Step::Kind::gradient_kick, weights.kicks[i] * size, {}, level, size * size / 24});
+        } else {
+          due_[level] += weights.kicks[i] * size;
+        }
+        if (i < weights.calls.size()) integrate(level - 1, weights.calls[i] * size);
+      }
+    }
+  }
+
+  void drift(double size) {
+    flush_kicks();
+    if (steps_.empty() || steps_.back().kind != Step::Kind::drift) steps_.emplace_back();
+    steps_.back().size += size;
+  }
+
+  void flush_kicks() {
+    const std::vector<double> none(levels_.size());
+    if (due_ != none) steps_.push_back({Step::Kind::kick, 0, std::exchange(due_, none)});
+    steps_.insert(steps_.end(), gradient_kicks_.begin(), gradient_kicks_.end());
+    gradient_kicks_.clear();
+  }
+
+  std::vector<IntegratorLevel> levels_;
+  std::vector<double> due_;
+  std::vector<Step> gradient_kicks_;
+  std::vector<Step> steps_;
+};
+
+void require_feasible(const Integrator& integrator) {
+  constexpr double most_drifts = 1e6;
+  if (integrator.levels.empty()) throw InputError("the integrator has no levels");
+  double drifts = 1;
+  for (const IntegratorLevel& level : integrator.levels) {
+    if (level.steps < 1) throw InputError("every level of the integrator needs at least one step");
+    drifts *= level.steps * static_cast<double>(scheme_weights(level).calls.size());
+  }
+  if (drifts > most_drifts) {
+    throw InputError(
+        fmt::format("the integrator would update the links {:.3g} times in one trajectory; a level's "
+                    "steps count for each call from the level above, not in total",
+                    drifts));
+  }
+}
+
+}  // namespace
+
+Schedule::Schedule(const Integrator& integrator) : force_evaluations_(integrator.levels.size()) {
+  require_feasible(integrator);
+  steps_ = Flattener(integrator).take_steps();
+  for (const Step& step : steps_) {
+    if (step.kind == Step::Kind::gradient_kick) force_evaluations_[step.level] += 2;
+    for (std::size_t level = 0; level < step.sizes.size(); ++level) {
+      if (step.sizes[level] != 0) ++force_evaluations_[level];
+    }
+  }
+}
+
+std::string describe(const Step& step) {
+  if (step.kind == Step::Kind::drift) return fmt::format("drift {:.6g}", step.size);
+  if (step.kind == Step::Kind::gradient_kick) {
+    return fmt::format("gradient kick {}: {:.6g}, displaced by {:.6g}", step.level, step.size,
+                       step.displacement);
+  }
+  std::string text;
+  for (std::size_t level = 0; level < step.sizes.size(); ++level) {
+    if (step.sizes[level] == 0) continue;
+    text += fmt::format("{} {}: {:.6g}", text.empty() ? "kick" : ",", level, step.sizes[level]);
+  }
+  return text;
+}
+
+}  // namespace trefoil

@@ -1,0 +1,44 @@
+// The nested integrator as a flat list of steps.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hmc/parameters.h"
+
+namespace trefoil {
+
+struct Step {
+  enum class Kind {
+    drift,          // U <- exp(i size p) U
+    kick,           // p <- p - sum over levels of sizes[level] F_level(U)
+    gradient_kick,  // p <- p - size F_level(U'), at U' = exp(-i displacement F_level(U)) U
+  };
+
+  Kind kind = Kind::drift;
+  double size = 0;            // drift and gradient kick
+  std::vector<double> sizes;  // kick: one for each level; zero where the level is not due
+  int level = 0;              // gradient kick
+  double displacement = 0;    // gradient kick: the level's step size squared, over 24
+};
+
+// Between two drifts stand at most one kick, and after it the gradient kicks. A negative length integrates
+// backwards.
+class Schedule {
+ public:
+  explicit Schedule(const Integrator& integrator);
+
+  const std::vector<Step>& steps() const { return steps_; }
+
+  // For each level, in one trajectory. A gradient kick counts twice.
+  const std::vector<int>& force_evaluations() const { return force_evaluations_; }
+
+ private:
+  std::vector<Step> steps_;
+  std::vector<int> force_evaluations_;
+};
+
+// One line, such as "kick 0: 0.0161, 1: 0.0322".
+std::string describe(const Step& step);
+
+}  // namespace trefoil

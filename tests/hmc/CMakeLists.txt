@@ -1,0 +1,1 @@
+trefoil_tests(hmc trefoil_hmc reference)

@@ -1,0 +1,91 @@
+#include "hmc/schedule.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "platform/errors.h"
+
+namespace trefoil {
+namespace {
+
+// A particle in a plane. Each level pulls on a coordinate of its own, since a gradient kick knows nothing of
+// the other levels' forces.
+struct Pendulums {
+  std::array<double, 2> q{0.9, -0.4};
+  std::array<double, 2> p{0.3, 1.1};
+
+  double energy() const { return (p[0] * p[0] + p[1] * p[1]) / 2 - std::cos(q[0]) - std::cos(q[1]); }
+
+  void integrate(const Integrator& integrator) {
+    const Schedule schedule(integrator);
+    for (const Step& step : schedule.steps()) {
+      for (int i = 0; i < 2; ++i) {
+        if (step.kind == Step::Kind::drift) {
+          q[i] += step.size * p[i];
+        } else if (step.kind == Step::Kind::kick) {
+          p[i] -= step.sizes[i] * std::sin(q[i]);
+        } else if (step.level == i) {
+          p[i] -= step.size * std::sin(q[i] - step.displacement * std::sin(q[i]));
+        }
+      }
+    }
+  }
+};
+
+constexpr std::array all_schemes{Scheme::leapfrog, Scheme::two_mn, Scheme::two_mn_fg, Scheme::two_mn_position,
+                                 Scheme::omf4};
+
+TEST(Schedule, MergesKicksAcrossCalls) {
+  const auto count = [](const std::vector<IntegratorLevel>& levels) {
+    return Schedule({1, levels}).force_evaluations();
+  };
+  EXPECT_EQ(count({{Scheme::leapfrog, 7}}), std::vector{8});
+  EXPECT_EQ(count({{Scheme::two_mn_position, 2}, {Scheme::two_mn_position, 7}}),
+            (std::vector{2 * 42, 2 * 7}));
+  EXPECT_EQ(count({{Scheme::omf4, 1}, {Scheme::two_mn_fg, 2}, {Scheme::two_mn, 3}}),
+            (std::vector{5 * 24 + 1, 3 * 12 + 1, 2 * 3 + 1}));
+}
+
+TEST(Schedule, PrintsEachStep) {
+  const Schedule schedule({1, {{Scheme::leapfrog, 1}, {Scheme::two_mn_fg, 1, 0.125}}});
+  std::string text;
+  for (const Step& step : schedule.steps()) text += describe(step) + "\n";
+  EXPECT_EQ(text,
+            "kick 0: 0.25, 1: 0.125\ndrift 0.5\nkick 0: 0.5\ngradient kick 1: 0.75, displaced by 0.0416667\n"
+            "drift 0.5\nkick 0: 0.25, 1: 0.125\n");
+}
+
+TEST(Schedule, NegativeLengthUndoesEveryNesting) {
+  for (const Scheme inner : all_schemes) {
+    for (const Scheme outer : all_schemes) {
+      Pendulums state;
+      for (const double length : {1.3, -1.3}) state.integrate({length, {{inner, 2}, {outer, 3}}});
+      for (int i = 0; i < 2; ++i) {
+        EXPECT_NEAR(state.q[i], Pendulums().q[i], 1e-14);
+        EXPECT_NEAR(state.p[i], Pendulums().p[i], 1e-14);
+      }
+    }
+  }
+}
+
+TEST(Schedule, EnergyErrorHasTheOrderOfTheScheme) {
+  for (const Scheme scheme : all_schemes) {
+    const auto error = [&](int steps) {
+      Pendulums state;
+      state.integrate({1, {{scheme, 1, 1.0 / 6}, {scheme, steps, 1.0 / 6}}});
+      return state.energy() - Pendulums().energy();
+    };
+    const int order = scheme == Scheme::omf4 || scheme == Scheme::two_mn_fg ? 4 : 2;
+    EXPECT_NEAR(std::log2(error(8) / error(16)), order, 0.05) << static_cast<int>(scheme);
+  }
+}
+
+TEST(Schedule, RejectsWhatCannotRun) {
+  EXPECT_THROW(Schedule({1, {}}), InputError);
+  EXPECT_THROW(Schedule({1, {{Scheme::two_mn, 0}}}), InputError);
+  EXPECT_THROW(Schedule({1, std::vector<IntegratorLevel>(5, {Scheme::two_mn, 100})}), InputError);
+}
+
+}  // namespace
+}  // namespace trefoil
