@@ -1,0 +1,1 @@
+trefoil_tests(random trefoil_random reference)
