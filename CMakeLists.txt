@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(trefoil VERSION 0.1.0 LANGUAGES C CXX)
 
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(cmake/Options.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # In the order of the architecture: each layer may use those before it.
@@ -9,6 +11,7 @@ foreach(layer platform lattice random io gauge dirac solvers hmc measure config 
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(app)
+include(cmake/Install.cmake)
 
 if(TREFOIL_TESTS)
   enable_testing()

@@ -1,6 +1,7 @@
 #include "lattice/process_grid.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

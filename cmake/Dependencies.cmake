@@ -1,0 +1,37 @@
+# Finds every library, and names all that are missing at once.
+
+set(missing "")
+
+# need(PACKAGE HINT [find_package arguments...])
+macro(need package hint)
+  find_package(${package} QUIET ${ARGN})
+  if(NOT ${package}_FOUND)
+    string(APPEND missing "  ${package} (${hint})\n")
+  endif()
+endmacro()
+
+need(OpenMP "comes with GCC" COMPONENTS CXX)
+need(fmt libfmt-dev)
+need(spdlog libspdlog-dev)
+need(yaml-cpp libyaml-cpp-dev)
+need(CLI11 libcli11-dev)
+need(nlohmann_json nlohmann-json3-dev)
+need(pugixml libpugixml-dev)
+need(Eigen3 libeigen3-dev NO_MODULE)
+need(Boost libboost-dev NO_MODULE)
+need(ZLIB zlib1g-dev)
+need(HDF5 libhdf5-dev COMPONENTS C)
+need(Random123 librandom123-dev)
+if(TREFOIL_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  need(MPI "libopenmpi-dev, or pass -DTREFOIL_MPI=OFF" COMPONENTS CXX)
+endif()
+if(TREFOIL_TESTS)
+  need(GTest "libgtest-dev, or pass -DTREFOIL_TESTS=OFF")
+endif()
+
+if(missing)
+  message(FATAL_ERROR "These libraries were not found (in brackets, Debian's package):\n${missing}"
+                      "Install them, load their modules, or add their prefixes to CMAKE_PREFIX_PATH. "
+                      "See docs/install.md.")
+endif()
