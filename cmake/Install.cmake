@@ -6,7 +6,7 @@ set(data ${CMAKE_INSTALL_DATADIR}/trefoil)
 # Libraries from modules are found again without the modules loaded.
 set_target_properties(trefoil PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS trefoil)
-install(DIRECTORY configs scripts/slurm DESTINATION ${data} USE_SOURCE_PERMISSIONS)
+install(DIRECTORY configs scripts/slurm DESTINATION ${data} USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md LICENSE CITATION.cff DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
