@@ -55,6 +55,8 @@ if(TREFOIL_CUDA)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake learns it in 3.25.2
+  list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_FLAGS_RELEASE "-O1")
   set(device_flags -fmad=false --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)

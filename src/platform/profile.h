@@ -27,7 +27,8 @@ class Scope {
   double seconds() const;
 
  private:
-  double start_;
+  int parent_;
+  double start_ = 0;
 };
 
 struct Entry {

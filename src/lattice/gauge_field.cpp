@@ -1,0 +1,62 @@
+#include "lattice/gauge_field.h"
+
+#include "lattice/reorder.h"
+
+namespace trefoil {
+namespace {
+
+std::uint64_t last_version = 0;
+
+TiledField tiled(const LinkView& view) {
+  return {view.tiles.data, LinkView::Storage::chunks, view.geometry.volume(), true};
+}
+
+TiledField tiled(const MomentumField& field) {
+  return {field.view().tiles.data, MomentumView::Storage::chunks, field.lattice().volume(), false};
+}
+
+}  // namespace
+
+GaugeField::GaugeField(const Lattice& lattice)
+    : lattice_(&lattice), buffer_(LinkView::Storage::bytes(lattice.geometry().extended_volume())) {}
+
+LinkView GaugeField::read() const {
+  if (!halos_current_) lattice_->exchange_deep_halos(view().tiles.data, LinkView::Storage::chunks);
+  halos_current_ = true;
+  return view();
+}
+
+LinkView GaugeField::write() {
+  version_ = ++last_version;
+  halos_current_ = false;
+  return view();
+}
+
+void GaugeField::copy_from(const GaugeField& source) {
+  buffer_.copy_from(source.buffer_);
+  version_ = source.version_;
+  halos_current_ = source.halos_current_;
+}
+
+void GaugeField::upload(std::span<const double> links) {
+  upload_sites(*lattice_, tiled(write()), links.data());
+}
+
+void GaugeField::download(std::span<double> links) const {
+  download_sites(*lattice_, tiled(view()), links.data());
+}
+
+MomentumField::MomentumField(const Lattice& lattice)
+    : lattice_(&lattice), buffer_(MomentumView::Storage::bytes(lattice.volume())) {
+  clear();
+}
+
+void MomentumField::upload(std::span<const double> momenta) {
+  upload_sites(*lattice_, tiled(*this), momenta.data());
+}
+
+void MomentumField::download(std::span<double> momenta) const {
+  download_sites(*lattice_, tiled(*this), momenta.data());
+}
+
+}  // namespace trefoil

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "lattice/spinor.h"
+#include "platform/launch.h"
+
+namespace trefoil {
+
+using FullView = SpinorView<Precision::full>;
+
+// Re(a^+ b)
+template <class Real>
+TREFOIL_INLINE Real real_dot(const SiteSpinor<Real>& a, const SiteSpinor<Real>& b) {
+  Real upper = 0;
+  Real lower = 0;
+  TREFOIL_UNROLL
+  for (int i = 0; i < 6; ++i) {
+    upper = add_real_dot(a[i], b[i], upper);
+    lower = add_real_dot(a[i + 6], b[i + 6], lower);
+  }
+  return upper + lower;
+}
+
+struct Combine {
+  static std::string name() { return "combine"; }
+  static Cost cost() { return {3 * FullView::site_bytes, 168}; }
+
+  TREFOIL_INLINE void operator()(int site) const {
+    auto values = x.load(site);
+    const auto others = y.load(site);
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) values[i] = mad(a, values[i], b * others[i]);
+    out.store(site, values);
+  }
+
+  FullView out, x, y;
+  Complex<double> a, b;
+};
+
+// Scales the two chiralities.
+template <Precision To, Precision From>
+struct Convert {
+  static std::string name() { return kernel_name("convert", From) + " to " + std::string(trefoil::name(To)); }
+  static Cost cost() { return {SpinorView<To>::site_bytes + SpinorView<From>::site_bytes, 24}; }
+
+  TREFOIL_INLINE void operator()(int site) const {
+    const auto values = in.load(site);
+    SiteSpinor<RealOf<To>> converted;
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) {
+      converted[i] = complex_cast<RealOf<To>>((i < 6 ? upper : lower) * complex_cast<double>(values[i]));
+    }
+    out.store(site, converted);
+  }
+
+  SpinorView<To> out;
+  SpinorView<From> in;
+  double upper, lower;
+};
+
+struct SwapFlavours {
+  static std::string name() { return "swap flavours"; }
+  static Cost cost() { return {.bytes = 4 * FullView::site_bytes}; }
+
+  TREFOIL_INLINE void operator()(int site) const {
+    const auto first = x.load(site);
+    x.store(site, x.load(site + stride));
+    x.store(site + stride, first);
+  }
+
+  FullView x;
+  int stride;
+};
+
+struct Dot {
+  static std::string name() { return "dot"; }
+  static Cost cost() { return {2 * FullView::site_bytes, 96}; }
+
+  TREFOIL_INLINE Terms<2> operator()(int site) const {
+    const auto a = x.load(site);
+    const auto b = y.load(site);
+    Complex<double> total{};
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) total = mad(conj(a[i]), b[i], total);
+    return {total.re, total.im};
+  }
+
+  FullView x, y;
+};
+
+}  // namespace trefoil

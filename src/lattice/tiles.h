@@ -1,0 +1,70 @@
+// The memory layout of all fields: tiles of 32 sites, in 16-byte chunks.
+//
+// Chunk c of site s is number (s / 32 * chunks + c) * 32 + s % 32, so a warp reads 512 contiguous bytes and
+// a site's chunks lie at constant strides.
+#pragma once
+
+#include <cstddef>
+
+#include "platform/portable.h"
+
+namespace trefoil {
+
+constexpr int tile_sites = 32;
+
+constexpr std::size_t padded_to_tiles(std::size_t sites) {
+  return (sites + tile_sites - 1) / tile_sites * tile_sites;
+}
+
+enum class Reading { cached, once };
+
+// A view of `Count` numbers of type T for each site.
+template <class T, int Count>
+struct Tiles {
+  static constexpr int per_chunk = Chunk<T>::size;
+  static constexpr int chunks = (Count + per_chunk - 1) / per_chunk;
+  static constexpr int site_bytes = 16 * chunks;
+  static constexpr std::size_t bytes(std::size_t sites) { return padded_to_tiles(sites) * site_bytes; }
+
+  Chunk<T>* data;
+
+  TREFOIL_INLINE Chunk<T>* chunk(int site, int index) const {
+    const auto s = static_cast<unsigned>(site);
+    return data + (std::size_t{s / tile_sites} * (chunks * tile_sites) + s % tile_sites) + index * tile_sites;
+  }
+
+  // N numbers, after the first `Skipped` of chunk `first_chunk`.
+  template <int N = Count, Reading How = Reading::cached, int Skipped = 0>
+  TREFOIL_INLINE std::array<T, N> load(int site, int first_chunk = 0) const {
+    std::array<T, N> values;
+    const Chunk<T>* start = chunk(site, first_chunk);
+    TREFOIL_UNROLL
+    for (int c = 0; c * per_chunk < Skipped + N; ++c) {
+      const Chunk<T> loaded =
+          How == Reading::once ? load_once(start + c * tile_sites) : start[c * tile_sites];
+      TREFOIL_UNROLL
+      for (int i = 0; i < per_chunk; ++i) {
+        const int place = c * per_chunk + i - Skipped;
+        if (place >= 0 && place < N) values[place] = loaded.values[i];
+      }
+    }
+    return values;
+  }
+
+  // Fills up the last chunk with zeros.
+  template <std::size_t N>
+  TREFOIL_INLINE void store(int site, const std::array<T, N>& values, int first_chunk = 0) const {
+    Chunk<T>* start = chunk(site, first_chunk);
+    TREFOIL_UNROLL
+    for (int c = 0; c * per_chunk < static_cast<int>(N); ++c) {
+      Chunk<T> stored;
+      TREFOIL_UNROLL
+      for (int i = 0; i < per_chunk; ++i) {
+        stored.values[i] = c * per_chunk + i < static_cast<int>(N) ? values[c * per_chunk + i] : T{};
+      }
+      start[c * tile_sites] = stored;
+    }
+  }
+};
+
+}  // namespace trefoil

@@ -1,0 +1,55 @@
+#include "platform/launch.h"
+
+#include "platform/launch_tuning.h"
+#include "platform/ranks.h"
+
+namespace trefoil {
+
+void Repeated::operator()() {
+  if constexpr (gpu::built) {
+    // Between ranks the host carries halos and sums, which a graph cannot do.
+    if (on_gpu() && ranks::count() == 1) {
+      profile::DeclaredWork& work = profile::declared_work();
+      const profile::DeclaredWork before = work;
+      if (!warm_) {
+        const auto trials = gpu::tuning_trials();
+        body_();
+        warm_ = gpu::tuning_trials() == trials;
+        work_ = {work.bytes - before.bytes, work.flops - before.flops};
+        return;
+      }
+      if (!graph_) graph_ = gpu::record(body_);
+      graph_();
+      work = {before.bytes + work_.bytes, before.flops + work_.flops};
+      return;
+    }
+  }
+  body_();
+}
+
+void overlap(const std::function<void()>& send, const std::function<void()>& interior,
+             const std::function<void()>& receive) {
+  if constexpr (gpu::built) {
+    if (on_gpu()) {
+      gpu::fork();
+      gpu::use_side_stream(true);
+      send();
+      gpu::use_side_stream(false);
+      interior();
+      if (ranks::count() > 1) {
+        static const std::string name = "halos not hidden by the interior";
+        gpu::charge_to(profile::leaf(name, profile::Category::communication));
+      }
+      gpu::use_side_stream(true);
+      receive();
+      gpu::use_side_stream(false);
+      gpu::join();
+      return;
+    }
+  }
+  send();
+  interior();
+  receive();
+}
+
+}  // namespace trefoil

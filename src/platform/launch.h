@@ -1,0 +1,135 @@
+// Running kernels.
+//
+// A kernel is a small, trivially copyable functor over the items 0 .. count - 1, usually sites:
+//
+//   struct Scale {
+//     static std::string name() { return "scale"; }
+//     Cost cost() const { return {.bytes = 16, .flops = 1}; }           // for one item
+//     TREFOIL_INLINE void operator()(int item) const { values[item] *= factor; }
+//     double* values;
+//     double factor;
+//   };
+//
+// It may return Terms<N>, its contribution to N exact global sums. Optional members:
+//
+//   TREFOIL_INLINE bool skipped() const;     true makes the whole launch do nothing
+//   static constexpr int registers = 128;    a cap for one GPU thread; also has the launch shape tuned
+//
+// One *.kernels.cpp file includes platform/instantiate.h and says TREFOIL_KERNEL(Scale). Only that file is
+// compiled for each back end; any host code may launch the kernel.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <type_traits>
+
+#include "platform/backend.h"
+#include "platform/gpu.h"
+#include "platform/portable.h"
+#include "platform/profile_tree.h"
+#include "platform/sums.h"
+
+namespace trefoil {
+
+// With each neighbour coming from memory once.
+struct Cost {
+  double bytes = 0;
+  double flops = 0;
+};
+
+template <std::size_t N>
+using Terms = std::array<double, N>;
+
+namespace detail {
+
+template <class Kernel>
+constexpr int sum_count() {
+  using Result = decltype(std::declval<const Kernel&>()(0));
+  if constexpr (std::is_void_v<Result>) {
+    return 0;
+  } else {
+    return std::tuple_size_v<Result>;
+  }
+}
+
+template <class Kernel>
+const std::string& name_of() {
+  static const std::string name = Kernel::name();
+  return name;
+}
+
+template <class Kernel>
+void run_on_cpu(const Kernel& kernel, int count, std::int64_t* sums);
+template <class Kernel>
+void run_on_gpu(const Kernel& kernel, int count, std::int64_t* sums, int slot);
+template <class Step>
+void finish_on_gpu(const Step& step, std::int64_t* sums, int slot);
+
+}  // namespace detail
+
+// Adds the kernel's terms, if it has any, to the slots of a Sums from `sums` on.
+template <class Kernel>
+void launch(const Kernel& kernel, int count, std::int64_t* sums = nullptr) {
+  if (count == 0) return;
+  const Cost cost = kernel.cost();
+  profile::declared_work().bytes += cost.bytes * count;
+  profile::declared_work().flops += cost.flops * count;
+  const int slot = profile::leaf(detail::name_of<Kernel>(), profile::Category::compute);
+  if constexpr (gpu::built) {
+    if (on_gpu()) return detail::run_on_gpu(kernel, count, sums, slot);
+  }
+  const double start = profile::now();
+  detail::run_on_cpu(kernel, count, sums);
+  profile::add_call(slot, profile::now() - start);
+}
+
+// Collective. The kernel's terms, summed over the items of all ranks.
+template <class Kernel>
+auto sum(const Kernel& kernel, int count) {
+  Terms<detail::sum_count<Kernel>()> totals{};
+  const Sums sums(totals.size());
+  launch(kernel, count, sums.slot(0));
+  const auto collected = sums.collect();
+  std::copy(collected.begin(), collected.end(), totals.begin());
+  return totals;
+}
+
+// Collective. Hands the first Step::sums totals to `step(Terms)` on the device, and sets them back to zero,
+// so that a solver's scalars never visit the host. A step has a name, and is instantiated by TREFOIL_STEP.
+template <class Step>
+void finish(Sums& sums, const Step& step) {
+  sums.combine_ranks(Step::sums);
+  if constexpr (gpu::built) {
+    if (on_gpu()) {
+      return detail::finish_on_gpu(step, sums.slot(0),
+                                   profile::leaf(detail::name_of<Step>(), profile::Category::compute));
+    }
+  }
+  Terms<Step::sums> totals{};
+  for (int i = 0; i < Step::sums; ++i) {
+    totals[i] = exact::total(sums.slot(i));
+    std::fill_n(sums.slot(i), exact::words_per_sum, 0);
+  }
+  step(totals);
+}
+
+// A fixed sequence of launches, which a GPU replays as a graph once it has run and its kernels are tuned.
+// `body` must not allocate, download, or depend on host values that change.
+class Repeated {
+ public:
+  explicit Repeated(std::function<void()> body) : body_(std::move(body)) {}
+  void operator()();
+
+ private:
+  std::function<void()> body_;
+  std::function<void()> graph_;
+  profile::DeclaredWork work_;
+  bool warm_ = false;
+};
+
+// Runs `send`, then `receive`, while `interior` runs; on a GPU in two streams.
+void overlap(const std::function<void()>& send, const std::function<void()>& interior,
+             const std::function<void()>& receive);
+
+}  // namespace trefoil

@@ -1,0 +1,91 @@
+// What kernel code needs in order to compile for both back ends.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define TREFOIL_INLINE __host__ __device__ __forceinline__
+#else
+#define TREFOIL_INLINE __attribute__((always_inline)) inline
+#endif
+
+// Large site functions: inlined on the GPU, compiled once on the CPU.
+#ifdef __CUDACC__
+#define TREFOIL_SHARED __host__ __device__ __forceinline__
+#else
+#define TREFOIL_SHARED __attribute__((noinline)) inline
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define TREFOIL_UNROLL _Pragma("unroll")
+#define TREFOIL_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define TREFOIL_UNROLL
+#define TREFOIL_NO_UNROLL
+#else
+#define TREFOIL_UNROLL _Pragma("GCC unroll 64")
+#define TREFOIL_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
+namespace trefoil {
+
+// a b + c. The compilers contract nothing by themselves.
+template <class Real>
+TREFOIL_INLINE Real mad(Real a, Real b, Real c) {
+#if defined(__CUDA_ARCH__) || defined(__FP_FAST_FMA) || defined(__FMA__)
+  return std::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+template <class To, class From>
+TREFOIL_INLINE To bits_as(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+// The unit of one memory access.
+template <class T>
+struct alignas(16) Chunk {
+  static constexpr int size = 16 / sizeof(T);
+  T values[size];
+};
+
+// For data that a kernel reads once: it leaves the caches first.
+template <class T>
+TREFOIL_INLINE Chunk<T> load_once(const Chunk<T>* address) {
+#ifdef __CUDA_ARCH__
+  return bits_as<Chunk<T>>(__ldcs(reinterpret_cast<const int4*>(address)));
+#else
+  return *address;
+#endif
+}
+
+// Division of numbers below 2^31 by a fixed one, as a product and a shift.
+class Divisor {
+ public:
+  constexpr Divisor(int value = 1) : value_(value) {  // NOLINT(google-explicit-constructor)
+    while ((std::int64_t{1} << (shift_ - 31)) < value) ++shift_;
+    factor_ = value > 0 ? static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + value - 1) / value) : 0;
+  }
+
+  // Returns the remainder and leaves the quotient in `number`.
+  TREFOIL_INLINE int split(int& number) const {
+    const int whole = number;
+    number = static_cast<int>((std::uint64_t{factor_} * static_cast<std::uint32_t>(whole)) >> shift_);
+    return whole - number * value_;
+  }
+
+ private:
+  int value_;
+  int shift_ = 31;
+  std::uint32_t factor_ = 0;
+};
+
+}  // namespace trefoil

@@ -1,0 +1,25 @@
+// How the back ends feed the profile.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "platform/profile.h"
+
+namespace trefoil::profile {
+
+constexpr int max_nodes = 16384;
+
+// The node of this name under the current scope. `name` must be a static: it is matched by address first.
+int leaf(const std::string& name, Category category);
+void add_call(int node, double seconds);
+void add_transfer(Category direction, std::size_t bytes, double seconds);
+
+// The bytes and flops that the kernels launched so far have declared.
+struct DeclaredWork {
+  double bytes = 0;
+  double flops = 0;
+};
+DeclaredWork& declared_work();
+
+}  // namespace trefoil::profile
