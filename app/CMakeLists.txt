@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(trefoil ${sources})
-target_link_libraries(trefoil PRIVATE trefoil_analysis CLI11::CLI11)
+target_link_libraries(trefoil PRIVATE trefoil_analysis CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(TREFOIL_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)

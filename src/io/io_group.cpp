@@ -1,0 +1,196 @@
+#include "io/io_group.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "io/file.h"
+#include "platform/errors.h"
+#include "platform/ranks.h"
+
+#if TREFOIL_MPI
+#include <mpi.h>
+#endif
+
+namespace trefoil {
+namespace {
+
+void for_each_chunk(const IoGroup::Layout& layout, const IoGroup::Chunk& visit) {
+  const std::int64_t sites = volume(layout.partition.local());
+  std::vector<std::byte> buffer(std::min(sites, IoGroup::chunk_sites) * layout.site_bytes);
+  for (std::int64_t first = 0; first < sites; first += IoGroup::chunk_sites) {
+    visit(first, std::span(buffer).first(std::min(sites - first, IoGroup::chunk_sites) * layout.site_bytes));
+  }
+}
+
+void transfer_alone(const IoGroup::Layout& layout, bool writing, const IoGroup::Chunk& chunk) {
+  const File file(layout.path, writing ? File::Mode::update : File::Mode::read);
+  for_each_chunk(layout, [&](std::int64_t first, std::span<std::byte> bytes) {
+    const std::int64_t offset = layout.offset + first * layout.site_bytes;
+    if (!writing) file.read(offset, bytes);
+    chunk(first, bytes);
+    if (writing) file.write(offset, bytes);
+  });
+}
+
+#if TREFOIL_MPI
+
+// An open file through which each rank sees its own block.
+class BlockView {
+ public:
+  BlockView(const IoGroup& group, MPI_Comm communicator, const IoGroup::Layout& layout, bool writing)
+      : group_(group), path_(layout.path), writing_(writing) {
+    check(MPI_File_open(communicator, path_.c_str(), writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
+                        MPI_INFO_NULL, &file_));
+    const Partition& partition = layout.partition;
+    MPI_Type_contiguous(static_cast<int>(layout.site_bytes), MPI_BYTE, &site_);
+    MPI_Type_create_subarray(4, partition.global.data(), partition.local().data(), partition.origin().data(),
+                             MPI_ORDER_FORTRAN, site_, &block_);
+    MPI_Type_commit(&site_);
+    MPI_Type_commit(&block_);
+    check(MPI_File_set_view(file_, layout.offset, MPI_BYTE, block_, "native", MPI_INFO_NULL));
+  }
+  ~BlockView() {
+    MPI_File_close(&file_);
+    MPI_Type_free(&block_);
+    MPI_Type_free(&site_);
+  }
+  BlockView(const BlockView&) = delete;
+  BlockView& operator=(const BlockView&) = delete;
+
+  void transfer(std::int64_t offset, std::span<std::byte> bytes) const {
+    const int count = static_cast<int>(bytes.size());
+    check(writing_ ? MPI_File_write_at_all(file_, offset, bytes.data(), count, MPI_BYTE, MPI_STATUS_IGNORE)
+                   : MPI_File_read_at_all(file_, offset, bytes.data(), count, MPI_BYTE, MPI_STATUS_IGNORE));
+  }
+  void sync() const { check(MPI_File_sync(file_)); }
+
+ private:
+  void check(int status) const {
+    group_.on_each([&] {
+      if (status == MPI_SUCCESS) return;
+      std::array<char, MPI_MAX_ERROR_STRING> cause{};
+      int length = 0;
+      MPI_Error_string(status, cause.data(), &length);
+      throw IoError(
+          fmt::format("cannot {} {}: {}", writing_ ? "write" : "read", path_.string(), cause.data()));
+    });
+  }
+
+  const IoGroup& group_;
+  std::filesystem::path path_;
+  bool writing_;
+  MPI_File file_{};
+  MPI_Datatype site_{};
+  MPI_Datatype block_{};
+};
+
+#endif
+
+}  // namespace
+
+void IoGroup::on_first(const std::function<void()>& work) const {
+  on_each([&] {
+    if (ranks::is_first()) work();
+  });
+}
+
+void IoGroup::read(const Layout& layout, const Chunk& take) const { transfer(layout, false, take); }
+void IoGroup::write(const Layout& layout, const Chunk& give) const { transfer(layout, true, give); }
+
+#if TREFOIL_MPI
+
+IoGroup::IoGroup() {
+  if (ranks::count() == 1) return;
+  // Open MPI's shared file pointers, which we do not use, take a semaphore that outlives a killed job.
+  ::setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
+  MPI_Comm communicator{};
+  MPI_Comm_dup(MPI_COMM_WORLD, &communicator);
+  communicator_ = MPI_Comm_c2f(communicator);
+}
+
+IoGroup::~IoGroup() {
+  if (ranks::count() == 1) return;
+  MPI_Comm communicator = MPI_Comm_f2c(communicator_);
+  MPI_Comm_free(&communicator);
+}
+
+bool IoGroup::works_in_background() {
+  int level = MPI_THREAD_MULTIPLE;
+  if (ranks::count() > 1) MPI_Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
+}
+
+void IoGroup::on_each(const std::function<void()>& work) const {
+  if (ranks::count() == 1) {
+    work();
+    return;
+  }
+  int failed_rank = ranks::count();
+  std::array<int, 2> code_and_length{static_cast<int>(ExitCode::failure), 0};
+  auto& [code, length] = code_and_length;
+  std::string message;
+  try {
+    work();
+  } catch (const std::exception& failure) {
+    failed_rank = ranks::rank();
+    message = failure.what();
+    length = static_cast<int>(message.size());
+    if (const auto* error = dynamic_cast<const Error*>(&failure)) code = static_cast<int>(error->code());
+  }
+  MPI_Comm communicator = MPI_Comm_f2c(communicator_);
+  MPI_Allreduce(MPI_IN_PLACE, &failed_rank, 1, MPI_INT, MPI_MIN, communicator);
+  if (failed_rank == ranks::count()) return;
+  MPI_Bcast(code_and_length.data(), 2, MPI_INT, failed_rank, communicator);
+  message.resize(length);
+  MPI_Bcast(message.data(), length, MPI_CHAR, failed_rank, communicator);
+  if (static_cast<ExitCode>(code) == ExitCode::failure) throw IoError(message);
+  throw Error(static_cast<ExitCode>(code), message);
+}
+
+Checksum IoGroup::combine(Checksum mine) const {
+  if (ranks::count() > 1) {
+    MPI_Allreduce(MPI_IN_PLACE, &mine, 2, MPI_UINT32_T, MPI_BXOR, MPI_Comm_f2c(communicator_));
+  }
+  return mine;
+}
+
+double IoGroup::max(double mine) const {
+  if (ranks::count() > 1) {
+    MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_DOUBLE, MPI_MAX, MPI_Comm_f2c(communicator_));
+  }
+  return mine;
+}
+
+void IoGroup::transfer(const Layout& layout, bool writing, const Chunk& chunk) const {
+  if (ranks::count() == 1) {
+    transfer_alone(layout, writing, chunk);
+    return;
+  }
+  const BlockView view(*this, MPI_Comm_f2c(communicator_), layout, writing);
+  for_each_chunk(layout, [&](std::int64_t first, std::span<std::byte> bytes) {
+    if (!writing) view.transfer(first * layout.site_bytes, bytes);
+    chunk(first, bytes);
+    if (writing) view.transfer(first * layout.site_bytes, bytes);
+  });
+  if (writing) view.sync();
+}
+
+#else
+
+IoGroup::IoGroup() = default;
+IoGroup::~IoGroup() = default;
+bool IoGroup::works_in_background() { return true; }
+void IoGroup::on_each(const std::function<void()>& work) const { work(); }
+Checksum IoGroup::combine(Checksum mine) const { return mine; }
+double IoGroup::max(double mine) const { return mine; }
+void IoGroup::transfer(const Layout& layout, bool writing, const Chunk& chunk) const {
+  transfer_alone(layout, writing, chunk);
+}
+
+#endif
+
+}  // namespace trefoil
