@@ -2,7 +2,7 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-trefoil_layer(platform LIBRARIES spdlog::spdlog)
+trefoil_layer(platform LIBRARIES spdlog::spdlog ${CMAKE_DL_LIBS})
 target_link_libraries(trefoil_platform PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_definitions(trefoil_platform PUBLIC TREFOIL_CUDA=$<BOOL:${TREFOIL_CUDA}>
                                                    TREFOIL_MPI=$<BOOL:${TREFOIL_MPI}>)

@@ -4,35 +4,74 @@
 #include <omp.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <thread>
+
 #include "platform/errors.h"
 #include "platform/gpu.h"
 #include "platform/log.h"
+#include "platform/messages.h"
+#include "platform/placement.h"
 #include "platform/ranks.h"
+#include "platform/transport.h"
 
 namespace trefoil {
 namespace {
 
 bool gpu_in_use = false;
 std::string gpu_name;
+TransportPlan chosen_transports;
+
+// Ranks that no launcher has pinned would each start a thread on every core of their node.
+void share_out_cores(const std::vector<Seat>& seats) {
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  const auto ranks_here = std::ranges::count(seats, seats[ranks::rank()].host, &Seat::host);
+  const auto share = static_cast<int>(std::thread::hardware_concurrency() / ranks_here);
+  omp_set_num_threads(std::clamp(share, 1, omp_get_max_threads()));
+}
+
+void warn_of_unjoined_tasks() {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (ranks::count() > 1 || tasks == nullptr || std::string_view(tasks) == "1") return;
+  log::warning("srun started {} tasks, but MPI has not joined them: each works alone. {}", tasks,
+               TREFOIL_MPI != 0 ? "Try srun --mpi=pmix" : "This build has no MPI");
+}
 
 }  // namespace
 
 void start_backend(const BackendOptions& options) {
   std::string reason = "this build has no CUDA back end";
-  gpu_in_use = false;
+  std::vector<DeviceId> visible;
   if constexpr (gpu::built) {
-    if (options.choice != BackendChoice::cpu) {
-      const int devices = gpu::device_count(reason);
-      gpu_in_use = devices > 0;
-      if (gpu_in_use) gpu_name = gpu::open(ranks::rank() % devices);
-    }
+    if (options.choice != BackendChoice::cpu) visible = gpu::visible_devices(reason);
   }
-  if (!gpu_in_use && options.choice == BackendChoice::cuda) throw DeviceError("no usable GPU: " + reason);
-  if (!gpu_in_use && options.choice == BackendChoice::automatic && gpu::built) {
+  // If any rank has a GPU, all must.
+  const std::vector<Seat>& seats = gather_seats(visible);
+  const bool any_gpu = std::ranges::any_of(seats, [](const Seat& seat) { return !seat.visible.empty(); });
+  if (!any_gpu && options.choice == BackendChoice::cuda) throw DeviceError("no usable GPU: " + reason);
+  if (!any_gpu && options.choice == BackendChoice::automatic && gpu::built) {
     log::warning("NO USABLE GPU ({}): RUNNING ON THE CPU. --backend cuda makes this an error", reason);
   }
+  const std::vector<int> ordinals = any_gpu ? assign_devices(seats, options.share_gpu) : std::vector<int>();
+  if constexpr (gpu::built) {
+    if (any_gpu) gpu_name = gpu::open(ordinals[ranks::rank()]);
+  }
+  gpu_in_use = any_gpu;
+  if (ranks::count() > 1) {
+    share_out_cores(seats);
+    chosen_transports = plan_transports(options.transport, any_gpu, any_gpu ? mpi_takes_gpu_memory() : false);
+  }
+
   log::info("back end: {}", backend_description());
+  if (any_gpu || ranks::count() > 1) {
+    for (const std::string& line : describe_placement(seats, ordinals)) log::info("node {}", line);
+  }
+  warn_of_unjoined_tasks();
 }
+
+const TransportPlan& transport_plan() { return chosen_transports; }
 
 bool on_gpu() { return gpu_in_use; }
 

@@ -8,7 +8,7 @@ namespace trefoil {
 
 enum class BackendChoice { automatic, cuda, cpu };
 
-// How halos travel between GPUs.
+// How halos travel between ranks (transport.h).
 enum class TransportChoice { automatic, peer, device, staged };
 
 struct BackendOptions {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <bit>
 #include <cstring>
 #include <limits>
 #include <utility>
@@ -58,11 +59,17 @@ cudaStream_t stream() { return device.on_side ? device.side : device.main; }
 
 bool overlaps_launches() { return device.overlaps_launches; }
 
-int device_count(std::string& reason) {
+std::vector<DeviceId> visible_devices(std::string& reason) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   reason = cudaGetErrorString(status);
-  return status == cudaSuccess ? count : 0;
+  std::vector<DeviceId> ids;
+  for (int index = 0; status == cudaSuccess && index < count; ++index) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, index), "reading the device's properties");
+    ids.push_back(std::bit_cast<DeviceId>(properties.uuid));
+  }
+  return ids;
 }
 
 std::string open(int index) {
@@ -153,6 +160,7 @@ void synchronise() {
 
 void fork() { wait_for(device.side, device.main); }
 void use_side_stream(bool side) noexcept { device.on_side = side; }
+bool on_side_stream() { return device.on_side; }
 void join() { wait_for(device.main, device.side); }
 
 std::function<void()> record(const std::function<void()>& body) {

@@ -8,12 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "platform/placement.h"
+
 namespace trefoil::gpu {
 
 constexpr bool built = TREFOIL_CUDA != 0;
 
-// 0 without a driver or a device; `reason` then says why.
-int device_count(std::string& reason);
+// By ordinal. Empty without a driver or a device; `reason` then says why.
+std::vector<DeviceId> visible_devices(std::string& reason);
 // Makes the streams and the pool on this device. Returns its name.
 std::string open(int device);
 
@@ -31,6 +33,7 @@ void synchronise();
 // A second, more urgent stream.
 void fork();
 void use_side_stream(bool side) noexcept;
+bool on_side_stream();
 void join();
 
 // Records the launches of `body` without running them; the result runs them.

@@ -14,21 +14,22 @@ constexpr int opposite(int face) { return face ^ 1; }
 using FaceSizes = std::array<std::size_t, face_count>;
 
 // An exchange is: write the outboxes by a kernel, call `exchange`, read the inboxes by a kernel. What goes
-// into the outbox of a face arrives in the neighbour's inbox of the opposite face. Ask for both anew each
-// time.
+// into the outbox of a face arrives in the neighbour's inbox of the opposite face. The buffers change with
+// every exchange, so ask for both anew before each.
 class HaloChannel {
  public:
   // Collective. A neighbour may be this rank; a face of capacity 0 is not used.
   HaloChannel(const std::array<int, face_count>& neighbours, const FaceSizes& capacities);
-  ~HaloChannel();
+  ~HaloChannel();  // collective
   HaloChannel(const HaloChannel&) = delete;
   HaloChannel& operator=(const HaloChannel&) = delete;
 
-  // For the coming exchange; they can be asked for before it.
+  // Those of the coming exchange. An inbox can be read until the next outbox is written.
   std::byte* outbox(int face) const;
   const std::byte* inbox(int face) const;
 
   // Collective. Moves the first `bytes` of each outbox, after the work launched so far on the current stream.
+  // Opposite faces have the same size, on all ranks.
   // If every neighbour is this rank it launches and waits for nothing, so it may be recorded in a graph.
   void exchange(const FaceSizes& bytes);
 

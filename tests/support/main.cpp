@@ -15,6 +15,6 @@ int main(int argc, char** argv) {
   log::set_level(log::Level::error);
   const char* backend = std::getenv("TREFOIL_TEST_BACKEND");
   const bool cuda = backend != nullptr && std::string_view(backend) == "cuda";
-  start_backend({.choice = cuda ? BackendChoice::cuda : BackendChoice::cpu});
+  start_backend({.choice = cuda ? BackendChoice::cuda : BackendChoice::cpu, .share_gpu = true});
   return RUN_ALL_TESTS();
 }
