@@ -1,0 +1,33 @@
+#include "config/import.h"
+
+#include <fmt/core.h>
+
+#include "command.h"
+#include "platform/log.h"
+#include "platform/ranks.h"
+
+namespace trefoil {
+namespace {
+
+class ImportCommand : public Command {
+ public:
+  std::string name() const override { return "import"; }
+  std::string summary() const override { return "Print the YAML for a tmLQCD input, with tmLQCD's random stream"; }
+  std::vector<Argument> arguments() override { return {{"HMC.input", &file_, "The input of hmc_tm"}}; }
+
+  ExitCode run(const CommonOptions& common) override {
+    const Imported imported = import_tmlqcd(file_);
+    for (const std::string& note : imported.notes) log::warning("{}", note);
+    const Input input = parse_input(to_yaml(imported.input), file_ + ", as converted", common.settings);
+    if (ranks::is_first()) fmt::print("{}", to_yaml(input));
+    return ExitCode::done;
+  }
+
+ private:
+  std::string file_;
+};
+
+const bool import_registered = register_command<ImportCommand>();
+
+}  // namespace
+}  // namespace trefoil

@@ -1,0 +1,37 @@
+// What a list of monomials multiplies to.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/input.h"
+
+namespace trefoil::config {
+
+constexpr int max_degree = 32;
+constexpr const char* gauge_name = "gauge";  // no monomial may take it
+
+constexpr bool is_rational(MonomialType type) {
+  return type == MonomialType::rational || type == MonomialType::correction;
+}
+
+inline int degree_of(const Quark& quark) { return quark.rational ? quark.rational->degree : 0; }
+
+// Without a clover term the even-site determinant is a constant.
+inline bool usual_trace_log(const MonomialSpec& m) {
+  return m.quark.csw != 0 &&
+         (m.type == MonomialType::det || (m.type == MonomialType::rational && m.poles[0] == 0));
+}
+
+struct Flaw {
+  std::string path;
+  std::string reason;
+};
+
+// Where the monomials fail to give each quark's determinant exactly once.
+std::vector<Flaw> action_flaws(const Input& input);
+
+// The fermion weight in words. It does not depend on names, on the split, or on the rational approximation.
+std::string quark_content(const HmcSpec& hmc);
+
+}  // namespace trefoil::config

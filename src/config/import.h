@@ -1,0 +1,23 @@
+// Converts an input of tmLQCD's hmc_tm.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/input.h"
+
+namespace trefoil {
+
+struct Imported {
+  Input input;                     // gives tmLQCD's trajectories
+  std::vector<std::string> notes;  // what the user should know, each with file and line
+};
+
+// The start file and nstore_counter are taken to lie beside `file`. Both functions throw an InputError for
+// what is malformed or not supported.
+Imported import_tmlqcd(const std::filesystem::path& file);
+Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& file);
+
+}  // namespace trefoil

@@ -1,0 +1,115 @@
+#include "config/input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/action.h"
+#include "config/keys.h"
+#include "config/text.h"
+#include "config/yaml.h"
+
+namespace trefoil {
+namespace config {
+namespace {
+
+constexpr double max_link_updates = 1e6;
+
+void check_ranks(const LatticeSettings& lattice, const Node& root) {
+  for (int mu = 0; lattice.ranks && mu < 4; ++mu) {
+    const int ranks = (*lattice.ranks)[mu];
+    if (lattice.size[mu] % (2 * ranks) != 0) {
+      refuse(root, "lattice.ranks",
+             fmt::format("{} ranks do not divide the extent {} in {} into even parts", ranks,
+                         lattice.size[mu], "xyzt"[mu]));
+    }
+  }
+}
+
+void check_levels(const HmcSpec& hmc, const Node& root) {
+  const std::vector<IntegratorLevel>& levels = hmc.integrator.levels;
+  std::vector<bool> is_used(levels.size());
+  const auto use = [&](std::size_t level, const std::string& path) {
+    if (level >= levels.size()) {
+      refuse(root, path,
+             fmt::format("level {} is missing: integrator.levels has the levels 0 to {}", level,
+                         levels.size() - 1));
+    }
+    is_used[level] = true;
+  };
+  use(hmc.gauge_level, "action.gauge.level");
+  for (std::size_t i = 0; i < hmc.monomials.size(); ++i) {
+    use(hmc.monomials[i].level, fmt::format("action.monomials.{}.level", i));
+  }
+  double updates = 1;
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    if (i > 0 && !is_used[i])
+      refuse(root, fmt::format("integrator.levels.{}", i), "no monomial is on this level");
+    constexpr std::array updates_per_step{1, 2, 2, 3, 5};
+    updates *= levels[i].steps * updates_per_step[static_cast<std::size_t>(levels[i].scheme)];
+  }
+  if (updates > max_link_updates) {
+    refuse(root, "integrator.levels",
+           fmt::format("{:.3g} link updates are above the limit of {:.0f}; steps count for each call from "
+                       "the level above",
+                       updates, max_link_updates));
+  }
+}
+
+void check_action(const Input& input, const Node& root) {
+  if (input.incomplete_action) return;
+  const std::vector<Flaw> flaws = action_flaws(input);
+  if (flaws.empty()) return;
+  std::string reason = flaws[0].reason;
+  for (std::size_t i = 1; i < flaws.size(); ++i)
+    reason += fmt::format("; {}: {}", flaws[i].path, flaws[i].reason);
+  refuse(root, flaws[0].path, reason + ". If this is meant, set action.incomplete to true");
+}
+
+void check_multigrid(const MultigridSettings& m, const Node& root) {
+  if (!m.blocks.empty() && !m.vectors.empty() && m.blocks.size() != m.vectors.size()) {
+    refuse(root, "solver.multigrid.vectors",
+           "blocks and vectors must both have one entry for each coarse level");
+  }
+}
+
+}  // namespace
+
+Input read_tree(const Node& root, const std::filesystem::path& folder) {
+  if (root.kind == Node::Kind::empty) refuse(root, "the input is empty");
+  if (root.kind == Node::Kind::scalar) {
+    refuse(
+        root,
+        "this is no YAML input, which has lines of 'key: value'; 'trefoil import' converts one of tmLQCD's");
+  }
+  Input input;
+  input_keys(input, folder).read(root);
+  check_ranks(input.lattice, root);
+  check_levels(input.hmc, root);
+  check_action(input, root);
+  check_multigrid(input.hmc.multigrid, root);
+  if (input.random.generator == Generator::ranlux && input.random.seed >= std::uint64_t{1} << 31) {
+    refuse(root, "run.seed", "ranlux takes a seed below 2^31");
+  }
+  return input;
+}
+
+Node write_tree(Input input) { return input_keys(input, {}).write(); }
+
+}  // namespace config
+
+Input parse_input(std::string_view text, const std::filesystem::path& file,
+                  const std::vector<std::string>& overrides) {
+  config::Node root = config::parse_yaml(text, file.string());
+  for (const std::string& assignment : overrides) config::apply_override(root, assignment);
+  config::label(root);
+  return config::read_tree(root, std::filesystem::absolute(file).parent_path());
+}
+
+Input load_input(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  return parse_input(config::read_text(file), file, overrides);
+}
+
+std::string to_yaml(const Input& input) { return config::yaml_document(config::write_tree(input)); }
+
+}  // namespace trefoil

@@ -1,0 +1,82 @@
+#include "config/tmlqcd/conversion.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <tuple>
+
+#include "config/action.h"
+#include "config/import.h"
+#include "config/keys.h"
+#include "config/text.h"
+
+namespace trefoil {
+namespace config::tmlqcd {
+namespace {
+
+// Drops the rounding error of a quotient or a root, so that 0.0053 does not come out as 0.005299999999999999.
+double tidied(double value) { return to_real(fmt::format("{:.15g}", value)).value_or(value); }
+
+}  // namespace
+
+Quark quark_of(const Block& block, bool has_clover) {
+  Quark quark;
+  quark.kappa = block.require("Kappa", "tmLQCD would take 0.125, whatever the global Kappa is").real();
+  if (quark.kappa <= 0 || quark.kappa >= 1) block.refuse("Kappa", "must lie between 0 and 1");
+  if (has_clover) quark.csw = block.require("CSW", "tmLQCD would take -1, whatever the global CSW is").real();
+  return quark;
+}
+
+double twisted_mass(const Block& block, const char* keyword, double kappa) {
+  return tidied(block.real(keyword, 0) / (2 * kappa));
+}
+
+double tolerance_of(const Block& block, const char* keyword, double fallback) {
+  const double squared = block.real(keyword, fallback);
+  if (squared <= 0 || squared >= 1) block.refuse(keyword, "must lie between 0 and 1");
+  return tidied(std::sqrt(squared));
+}
+
+bool asks_for_multigrid(const Block& block) {
+  const Assignment* solver = block.find("Solver");
+  return solver != nullptr && (same_word(solver->value, "mg") || same_word(solver->value, "DDalphaAMG"));
+}
+
+bool same_quark(const Quark& a, const Quark& b) {
+  const auto values = [](const Quark& q) {
+    const RationalRange r = q.rational.value_or(RationalRange{});
+    return std::tuple(q.kappa, q.csw, q.mu, q.is_doublet, q.mu_sigma, q.mu_delta, r.degree, r.low, r.high);
+  };
+  return values(a) == values(b);
+}
+
+}  // namespace config::tmlqcd
+
+Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& file) {
+  using namespace config::tmlqcd;
+  const Script script = parse_script(text, file.string());
+  const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
+  Input input;
+  Notes notes;
+  convert_globals(script, folder, input, notes);
+  convert_integrator(script, input, notes);
+  convert_monomials(script, input, notes);
+  convert_measurements(script, input, notes);
+
+  for (const config::Flaw& flaw : config::action_flaws(input)) {
+    input.incomplete_action = true;
+    notes.push_back(
+        fmt::format("{}: {}; this is kept, and stated as action.incomplete", file.string(), flaw.reason));
+  }
+  // Reading it back applies every check that a written input gets.
+  config::Node root = config::write_tree(input);
+  root.origin = file.string() + ", as converted";
+  config::label(root);
+  return {config::read_tree(root, folder), notes};
+}
+
+Imported import_tmlqcd(const std::filesystem::path& file) {
+  return import_tmlqcd_text(config::read_text(file), file);
+}
+
+}  // namespace trefoil
