@@ -32,9 +32,16 @@ LinkView GaugeField::write() {
   return view();
 }
 
+LinkView GaugeField::write_projected() {
+  const LinkView links = write();
+  projected_version_ = version_;
+  return links;
+}
+
 void GaugeField::copy_from(const GaugeField& source) {
   buffer_.copy_from(source.buffer_);
   version_ = source.version_;
+  projected_version_ = source.projected_version_;
   halos_current_ = source.halos_current_;
 }
 

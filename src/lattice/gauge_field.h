@@ -56,6 +56,9 @@ class GaugeField {
   LinkView read() const;
   // For a kernel that changes links. Its halos are not to be read.
   LinkView write();
+  // The same for a kernel that stores every link projected(), so that readers may skip the middle row.
+  LinkView write_projected();
+  bool is_projected() const { return projected_version_ == version_; }
 
   void copy_from(const GaugeField& source);
 
@@ -69,6 +72,7 @@ class GaugeField {
   const Lattice* lattice_;
   Buffer buffer_;
   std::uint64_t version_ = 0;
+  std::uint64_t projected_version_ = 0;
   mutable bool halos_current_ = false;
 };
 

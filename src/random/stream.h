@@ -10,8 +10,11 @@
 namespace trefoil {
 
 class GaugeField;
+class Lattice;
 class MomentumField;
 class Spinor;
+class Uniforms;
+enum class Purpose : std::uint32_t;
 
 // With Philox a number follows from the seed, the trajectory, the count of draws in it and the global site.
 // With RANLUX the draws are consecutive parts of tmLQCD's one stream.
@@ -39,7 +42,10 @@ class RandomStream {
   void restore(const std::string& state);
 
  private:
+  Uniforms draw(const Lattice& lattice, Purpose purpose, int per_site);
+
   RandomSettings settings_;
+  std::uint32_t serial_seed_;
   Ranlux serial_;
   std::int64_t trajectory_;
   int draws_ = 0;  // in this trajectory

@@ -106,6 +106,14 @@ Links gauge_transform(Links links, const std::vector<Matrix>& g) {
   return links;
 }
 
+Vector entries(const Links& links) {
+  Vector all;
+  for (const Matrix& u : links.matrices) {
+    for (int k = 0; k < 9; ++k) all.push_back(u(k / 3, k % 3));
+  }
+  return all;
+}
+
 Complex dot(const Vector& a, const Vector& b) {
   Complex sum = 0;
   for (std::size_t k = 0; k < a.size(); ++k) sum += std::conj(a[k]) * b.at(k);
@@ -156,6 +164,15 @@ Algebra component_force(const std::string& name) {
     }
   }
   return force;
+}
+
+Matrix component_matrix(const std::string& path) {
+  Matrix u(3);
+  for (int k = 0; k < 9; ++k) {
+    u(k / 3, k % 3) =
+        test::component_complex(path + "." + std::to_string(k / 3) + "." + std::to_string(k % 3));
+  }
+  return u;
 }
 
 }  // namespace trefoil::reference

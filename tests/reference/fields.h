@@ -48,6 +48,9 @@ Quarks keep_parity(Quarks field, const Extents& size, bool odd);
 // U_mu(x) <- g(x) U_mu(x) g(x + mu)^+.
 Links gauge_transform(Links links, const std::vector<Matrix>& g);
 
+// The entries of all links in a row.
+Vector entries(const Links& links);
+
 Complex dot(const Vector& a, const Vector& b);
 // |a - b| / |b|.
 double deviation(const Vector& a, const Vector& b);
@@ -59,5 +62,6 @@ Links component_links();
 Quarks component_full_field(const std::string& name);
 Quarks component_odd_field(const std::string& name, int flavours);
 Algebra component_force(const std::string& name);
+Matrix component_matrix(const std::string& path);  // of values.yaml
 
 }  // namespace trefoil::reference

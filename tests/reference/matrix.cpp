@@ -89,10 +89,12 @@ Complex trace(const Matrix& a) {
   return sum;
 }
 
+double norm(const Matrix& a) { return std::sqrt(trace(dagger(a) * a).real()); }
+
 // Taylor series, after halving the argument until its norm is below 1.
 Matrix exponential(const Matrix& a) {
   int halvings = 0;
-  std::frexp(1 + std::sqrt(trace(dagger(a) * a).real()), &halvings);
+  std::frexp(1 + norm(a), &halvings);
   const Matrix one(a.size(), 1);
   Matrix result = one;
   for (int k = 20; k > 0; --k) result = one + std::ldexp(1.0 / k, -halvings) * (a * result);

@@ -32,6 +32,7 @@ Vector operator*(const Matrix& a, const Vector& v);
 Matrix dagger(const Matrix& a);
 Matrix inverse(Matrix a);
 Complex trace(const Matrix& a);
+double norm(const Matrix& a);  // Frobenius
 Matrix exponential(const Matrix& a);
 Matrix kronecker(const Matrix& slow, const Matrix& fast);
 

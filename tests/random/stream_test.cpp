@@ -1,0 +1,159 @@
+#include "random/stream.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "platform/errors.h"
+#include "random/philox.h"
+#include "random/wall_source.h"
+#include "reference/transfer.h"
+#include "support/data.h"
+
+namespace trefoil {
+namespace {
+
+using reference::partition_for_ranks;
+using reference::to_host;
+
+constexpr RandomSettings serial_777{Generator::ranlux, 777, 1};
+constexpr RandomSettings philox_777{Generator::philox, 777};
+
+// All that one trajectory draws.
+std::vector<double> trajectory_numbers(RandomStream& stream, const Lattice& lattice, std::int64_t number) {
+  stream.begin_trajectory(number);
+  Spinor eta(lattice, 2);
+  MomentumField momenta(lattice);
+  stream.gaussian(eta);
+  stream.gaussian(momenta);
+  std::vector<double> numbers = to_host(momenta);
+  for (const auto z : to_host(eta, Parity::odd)) {
+    if (z != 0.0) numbers.insert(numbers.end(), {z.real(), z.imag()});
+  }
+  numbers.push_back(stream.uniform());
+  return numbers;
+}
+
+TEST(RandomStream, RanluxFieldsMatchTmlqcd) {
+  const Lattice lattice(partition_for_ranks(reference::component_size));
+  Spinor eta(lattice, 2);
+  RandomStream(serial_777, 0).gaussian(eta);
+  EXPECT_LT(reference::deviation(to_host(eta, Parity::odd), reference::component_odd_field("eta", 2)), 1e-13);
+
+  MomentumField momenta(lattice);
+  RandomStream({Generator::ranlux, 777 ^ 101, 1}, 101).gaussian(momenta);
+  const reference::Algebra p = to_host(momenta);
+  EXPECT_LT(
+      reference::deviation({p.begin() + 24, p.begin() + 32}, test::component_list("momenta.first_link")),
+      1e-13);
+  EXPECT_LT(reference::deviation({p.end() - 16, p.end() - 8}, test::component_list("momenta.last_link")),
+            1e-13);
+}
+
+TEST(RandomStream, ContinuesFromItsSavedStateOnAnyGrid) {
+  const Lattice whole(Partition{{2, 2, 4, 4}});
+  const Lattice divided(partition_for_ranks({2, 2, 4, 4}));
+  for (const RandomSettings& settings : {serial_777, philox_777}) {
+    RandomStream stream(settings, 5);
+    const auto first = trajectory_numbers(stream, whole, 5);
+    RandomStream resumed(settings, 5);
+    resumed.restore(stream.save());
+    const auto second = trajectory_numbers(stream, whole, 6);
+    EXPECT_TRUE(trajectory_numbers(resumed, divided, 6) == second);
+    std::set<double> distinct(first.begin(), first.end());
+    distinct.insert(second.begin(), second.end());
+    EXPECT_EQ(distinct.size(), 2 * first.size());
+  }
+}
+
+TEST(RandomStream, RefusesAnotherStreamsState) {
+  RandomStream stream(serial_777, 0);
+  EXPECT_THROW(stream.restore(RandomStream(philox_777, 0).save()), InputError);
+  EXPECT_THROW(stream.restore(RandomStream(serial_777, 1).save()), InputError);
+  EXPECT_THROW(stream.restore(stream.save() + "x"), IoError);
+}
+
+TEST(RandomStream, PhiloxHasTheMomentsOfItsDistributions) {
+  const Lattice lattice(partition_for_ranks({4, 6, 8, 8}));
+  RandomStream stream(philox_777, 0);
+  const auto expect_mean = [](const auto& values, auto function, double mean, double variance) {
+    double sum = 0;
+    for (const auto& value : values) sum += function(value);
+    const auto count = static_cast<double>(values.size());
+    EXPECT_NEAR(sum / count, mean, 4 * std::sqrt(variance / count));
+  };
+  MomentumField momenta(lattice);
+  stream.gaussian(momenta);
+  expect_mean(
+      to_host(momenta), [](double p) { return p; }, 0, 1);
+  expect_mean(
+      to_host(momenta), [](double p) { return p * p; }, 1, 2);
+  expect_mean(
+      to_host(momenta), [](double p) { return p * p * p * p; }, 3, 96);
+
+  // The Haar measure counts the singlets in products of the fundamental representation.
+  GaugeField links(lattice);
+  stream.hot_start(links);
+  const auto matrices = to_host(links).matrices;
+  expect_mean(
+      matrices, [](const auto& u) { return trace(u).real(); }, 0, 0.5);
+  expect_mean(
+      matrices, [](const auto& u) { return std::norm(trace(u)); }, 1, 1);
+  expect_mean(
+      matrices, [](const auto& u) { return std::pow(trace(u), 3).real(); }, 1, 4.5);
+}
+
+TEST(Philox, GivesItsPublishedVector) {
+  // Random123's known answer for a zero counter and key.
+  const UniformPair pair = PhiloxDraw{0, 0, 0, Purpose::hot_start}(0, 0);
+  EXPECT_EQ(pair[0], 0x1p-53 * (0x6627e8d5e169c58dULL >> 11));
+  EXPECT_EQ(pair[1], 0x1p-53 * (0xbc57ac4c9b00dbd8ULL >> 11));
+}
+
+TEST(Philox, EveryArgumentCountsAtTheCornersOfAHugeLattice) {
+  const Extents size{192, 192, 192, 384};
+  const Geometry last_block = make_geometry({size, {4, 4, 4, 8}, 511});
+  ASSERT_EQ(last_block.global_index({47, 47, 47, 47}), volume(size) - 1);
+  std::vector<std::int64_t> sites{std::int64_t{1} << 31, std::int64_t{1} << 32};
+  for (int corner = 0; corner < 16; ++corner) {
+    Extents x = coordinates(corner, {2, 2, 2, 2});
+    for (int mu = 0; mu < 4; ++mu) x[mu] *= size[mu] - 1;
+    sites.push_back(lexicographic(x, size));
+  }
+  constexpr std::int64_t beyond_32_bits = std::int64_t{1} << 32;
+  const std::vector<PhiloxDraw> draws{
+      {1, 0, 0, Purpose::momenta}, {1 + beyond_32_bits, 0, 0, Purpose::momenta},
+      {1, 1, 0, Purpose::momenta}, {1, beyond_32_bits, 0, Purpose::momenta},
+      {1, 0, 1, Purpose::momenta}, {1, 0, 0, Purpose::accept}};
+  std::set<UniformPair> distinct;
+  for (const PhiloxDraw& draw : draws) {
+    for (const std::int64_t site : sites) {
+      for (int pair = 0; pair < 24; ++pair) distinct.insert(draw(site, pair));
+    }
+  }
+  EXPECT_EQ(distinct.size(), draws.size() * sites.size() * 24);
+}
+
+TEST(WallSource, FillsOneSliceWithTheFourPhases) {
+  const Extents size{2, 2, 4, 8};
+  const Lattice lattice(partition_for_ranks(size));
+  Spinor even(lattice);
+  Spinor odd(lattice);
+  for (const RandomSettings& settings : {serial_777, philox_777}) {
+    for (const Wall& wall : {Wall{7, 1, time_direction, 5}, Wall{1000000, 0, 2, 3}}) {
+      wall_source(even, odd, settings, wall);
+      const reference::Quarks on_even = to_host(even, Parity::even);
+      const reference::Quarks on_odd = to_host(odd, Parity::odd);
+      std::set<std::pair<double, double>> phases;
+      for (int k = 0; k < 12 * volume(size); ++k) {
+        const auto z = on_even[k] + on_odd[k];
+        EXPECT_NEAR(std::norm(z), coordinates(k / 12, size)[wall.direction] == wall.slice ? 1 : 0, 1e-15);
+        if (z != 0.0) phases.emplace(z.real(), z.imag());
+      }
+      EXPECT_EQ(phases.size(), 4);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace trefoil
