@@ -1,0 +1,1 @@
+trefoil_tests(gauge trefoil_gauge reference)
