@@ -12,7 +12,9 @@ namespace {
 class ImportCommand : public Command {
  public:
   std::string name() const override { return "import"; }
-  std::string summary() const override { return "Print the YAML for a tmLQCD input, with tmLQCD's random stream"; }
+  std::string summary() const override {
+    return "Print the YAML for a tmLQCD input, with tmLQCD's random stream";
+  }
   std::vector<Argument> arguments() override { return {{"HMC.input", &file_, "The input of hmc_tm"}}; }
 
   ExitCode run(const CommonOptions& common) override {

@@ -11,7 +11,9 @@ class SchemaCommand : public Command {
  public:
   std::string name() const override { return "schema"; }
   std::string summary() const override { return "Print the JSON Schema of the input, for editors"; }
-  std::vector<Argument> arguments() override { return {{"--markdown", &markdown_, "Print a table of the keys instead"}}; }
+  std::vector<Argument> arguments() override {
+    return {{"--markdown", &markdown_, "Print a table of the keys instead"}};
+  }
 
   ExitCode run(const CommonOptions&) override {
     if (ranks::is_first()) fmt::print("{}", markdown_ ? input_key_reference() : input_json_schema());

@@ -61,7 +61,7 @@ Binding whole(T& value, T low, T high) {
 
 void refuse_unknown(const Keys& keys, const Node& node) {
   std::vector<std::string> names;
-  for (const Key& key : keys) names.emplace_back(key.name_);
+  for (const Key& key : keys) names.emplace_back(key.name);
   for (const Node& child : node.children) {
     if (std::find(names.begin(), names.end(), child.key) != names.end()) continue;
     const bool lacks_space = child.key.find(':') != std::string::npos;
@@ -75,24 +75,24 @@ void refuse_unknown(const Keys& keys, const Node& node) {
 }
 
 void read_key(const Key& key, const Node& parent) {
-  const bool applies = !key.applies_ || key.applies_();
-  if (const Node* child = parent.find(key.name_)) {
-    if (!applies) refuse(*child, key.refusal_);
-    key.value_.read(*child);
-  } else if (applies && key.required_ && key.required_()) {
+  const bool applies = !key.applies || key.applies();
+  if (const Node* child = parent.find(key.name)) {
+    if (!applies) refuse(*child, key.refusal);
+    key.value.read(*child);
+  } else if (applies && key.is_required && key.is_required()) {
     refuse(parent,
-           fmt::format("the key '{}' is missing; it takes {}", key.name_, describe(key.value_.shape())));
-  } else if (key.set_default_) {
-    key.set_default_();
+           fmt::format("the key '{}' is missing; it takes {}", key.name, describe(key.value.shape())));
+  } else if (key.set_default) {
+    key.set_default();
   }
 }
 
 Node write_keys(const Keys& keys) {
   Node node{.kind = Node::Kind::mapping};
   for (const Key& key : keys) {
-    if ((key.applies_ && !key.applies_()) || (key.written_ && !key.written_())) continue;
-    Node child = key.value_.write();
-    child.key = key.name_;
+    if ((key.applies && !key.applies()) || (key.is_written && !key.is_written())) continue;
+    Node child = key.value.write();
+    child.key = key.name;
     if (child.kind != Node::Kind::empty) node.children.push_back(std::move(child));
   }
   return node;
@@ -101,15 +101,15 @@ Node write_keys(const Keys& keys) {
 Shape shape_of_keys(const Keys& keys) {
   Shape shape{.type = Shape::Type::mapping};
   for (const Key& key : keys) {
-    Shape& part = shape.parts.emplace_back(key.value_.shape());
-    part.key = key.name_;
-    part.help = key.help_;
-    if (key.fallback_words_ != nullptr) {
-      part.fallback_words = key.fallback_words_;
-    } else if (key.required_) {
+    Shape& part = shape.parts.emplace_back(key.value.shape());
+    part.key = key.name;
+    part.help = key.help;
+    if (key.fallback_words != nullptr) {
+      part.fallback_words = key.fallback_words;
+    } else if (key.is_required) {
       part.required = true;
     } else if (part.type != Shape::Type::mapping) {
-      part.fallback = key.value_.write();
+      part.fallback = key.value.write();
     }
   }
   return shape;
@@ -177,39 +177,39 @@ void refuse_shape(const Node& node, const Shape& expected) {
   refuse(node, reason);
 }
 
-Key::Key(const char* name, Binding value, const char* help)
-    : name_(name), value_(std::move(value)), help_(help) {}
+Key::Key(const char* spelling, Binding binding, const char* meaning)
+    : name(spelling), value(std::move(binding)), help(meaning) {}
 
 Key& Key::required() {
-  required_ = [] { return true; };
+  is_required = [] { return true; };
   return *this;
 }
 
 Key& Key::required_if(Condition condition, const char* words) {
-  required_ = std::move(condition);
-  fallback_words_ = words;
+  is_required = std::move(condition);
+  fallback_words = words;
   return *this;
 }
 
-Key& Key::otherwise(const char* words, std::function<void()> set_default) {
-  fallback_words_ = words;
-  set_default_ = std::move(set_default);
+Key& Key::otherwise(const char* words, std::function<void()> set) {
+  fallback_words = words;
+  set_default = std::move(set);
   return *this;
 }
 
-Key& Key::only_if(Condition condition, const char* refusal) {
-  applies_ = std::move(condition);
-  refusal_ = refusal;
+Key& Key::only_if(Condition condition, const char* reason) {
+  applies = std::move(condition);
+  refusal = reason;
   return *this;
 }
 
 Key& Key::written_if(Condition condition) {
-  written_ = std::move(condition);
+  is_written = std::move(condition);
   return *this;
 }
 
 Key& Key::read_first() {
-  first_ = true;
+  is_first = true;
   return *this;
 }
 
@@ -221,7 +221,7 @@ Binding mapping(std::vector<Key> declared) {
     refuse_unknown(*keys, node);
     for (const bool first : {true, false}) {
       for (const Key& key : *keys) {
-        if (key.first_ == first) read_key(key, node);
+        if (key.is_first == first) read_key(key, node);
       }
     }
   };

@@ -54,23 +54,23 @@ using Condition = std::function<bool()>;
 
 // The keys of a mapping are read in the order of their declaration, so one may depend on those before it.
 struct Key {
-  Key(const char* name, Binding value, const char* help);
+  Key(const char* spelling, Binding binding, const char* meaning);
 
   Key& required();
   Key& required_if(Condition condition, const char* words);
-  Key& otherwise(const char* words, std::function<void()> set_default = {});
-  Key& only_if(Condition condition, const char* refusal);
+  Key& otherwise(const char* words, std::function<void()> set = {});
+  Key& only_if(Condition condition, const char* reason);
   Key& written_if(Condition condition);
   Key& read_first();
 
-  const char* name_;
-  Binding value_;
-  const char* help_;
-  const char* fallback_words_ = nullptr;
-  const char* refusal_ = "";
-  std::function<void()> set_default_;
-  Condition required_, applies_, written_;
-  bool first_ = false;
+  const char* name;
+  Binding value;
+  const char* help;
+  const char* fallback_words = nullptr;
+  const char* refusal = "";
+  std::function<void()> set_default;
+  Condition is_required, applies, is_written;
+  bool is_first = false;
 };
 
 [[noreturn]] void refuse_shape(const Node& node, const Shape& expected);

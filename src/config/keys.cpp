@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <cmath>
 
 #include "config/duration.h"
 #include "config/text.h"
+#include "config/yaml.h"
 
 namespace trefoil::config {
 namespace {
@@ -96,7 +95,16 @@ Binding multigrid_keys(MultigridSettings& m) {
 
 Binding solver_keys(Input& input) {
   std::vector<Key> keys = basic_solver_keys(input.solver);
-  keys.emplace_back("multigrid", multigrid_keys(input.hmc.multigrid), "The multigrid hierarchy.");
+  // Multigrid is mentioned only where it is asked for.
+  const auto is_method = [](const Key& key) { return key.name == std::string_view("method"); };
+  std::find_if(keys.begin(), keys.end(), is_method)->written_if([&input] {
+    return input.solver.method != SolverMethod::automatic;
+  });
+  MultigridSettings& m = input.hmc.multigrid;
+  keys.push_back(Key("multigrid", multigrid_keys(m), "The multigrid hierarchy.").written_if([&m] {
+    MultigridSettings defaults;
+    return yaml_line(multigrid_keys(m).write()) != yaml_line(multigrid_keys(defaults).write());
+  }));
   return then(mapping(keys), [&input](const Node&) {
     input.monitors.correlators.solver = input.solver;
     input.monitors.pion_norm.solver = input.solver;

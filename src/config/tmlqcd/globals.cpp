@@ -56,6 +56,9 @@ std::optional<std::string> read_counter(const Block& globals, const std::filesys
   const std::filesystem::path file = folder / "nstore_counter";
   std::error_code error;
   if (!std::filesystem::exists(file, error) && !error) {
+    if (std::filesystem::exists(folder / ".nstore_counter", error)) {
+      note(".nstore_counter is the name of before 2022, and is not read; rename it to go on from there");
+    }
     note(fmt::format("there is no {}, so trajectories count from 0, as in tmLQCD", file.string()));
     return std::nullopt;
   }
@@ -106,8 +109,8 @@ void check_libraries(const Script& script, double theta_t, Notes& notes) {
     if (boundary != "theta" && std::abs(theta_t) != (boundary == "apbc" ? 1 : 0)) {
       block.refuse("FermionBC", fmt::format("{} contradicts ThetaT = {}", boundary, theta_t));
     }
-    notes.push_back(
-        fmt::format("{}: Begin{}: is dropped: trefoil sets up its own solvers", block.origin, block.kind));
+    notes.push_back(fmt::format("{}: the {} block is dropped: trefoil sets up its own solvers", block.origin,
+                                block.kind));
   }
 }
 
