@@ -17,7 +17,7 @@ constexpr bool built = TREFOIL_CUDA != 0;
 // By ordinal. Empty without a driver or a device; `reason` then says why.
 std::vector<DeviceId> visible_devices(std::string& reason);
 // Makes the streams and the pool on this device. Returns its name.
-std::string open(int device);
+std::string open(int index);
 
 std::size_t free_memory();
 // With the runtime's own share.
@@ -26,8 +26,8 @@ void* allocate(std::size_t bytes);  // null if there is no room
 void release(void* data) noexcept;
 void clear(void* data, std::size_t bytes);
 void copy(void* to, const void* from, std::size_t bytes);
-void upload(void* device, const void* host, std::size_t bytes);
-void download(void* host, const void* device, std::size_t bytes);
+void upload(void* to, const void* host, std::size_t bytes);
+void download(void* host, const void* from, std::size_t bytes);
 void synchronise();
 
 // A second, more urgent stream.
