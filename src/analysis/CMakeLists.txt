@@ -1,1 +1,3 @@
-trefoil_layer(analysis USES run)
+find_package(pugixml REQUIRED)
+
+trefoil_layer(analysis USES run LIBRARIES pugixml::pugixml)

@@ -1,0 +1,57 @@
+#include "analysis/text_table.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+
+#include "platform/errors.h"
+
+namespace trefoil::analysis {
+
+TextTable::TextTable(std::filesystem::path path) : path_(std::move(path)) {
+  std::ifstream file(path_);
+  if (!file) throw InputError(fmt::format("cannot open {}", path_.string()));
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::string text;
+  for (int line = 1; std::getline(file, text); ++line) {
+    if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+    std::istringstream words(text.substr(0, text.find('#')));
+    TextRow row{line, {std::istream_iterator<std::string>(words), {}}};
+    if (row.fields.empty()) continue;
+    if (text.find('\0') != std::string::npos) reject(row, "not plain text; save it as ASCII or UTF-8");
+    if (text.find('\r') < text.find_last_not_of("\r\t ")) reject(row, "lines end in CR alone; use LF");
+    dropped_unfinished_line_ = file.eof() && !rows_.empty() && row.fields.size() < rows_.back().fields.size();
+    if (!dropped_unfinished_line_) rows_.push_back(std::move(row));
+  }
+}
+
+template <class Number>
+Number TextTable::number(const TextRow& row, std::size_t column, std::string_view kind) const {
+  if (column >= row.fields.size()) reject(row, fmt::format("column {} is missing", column + 1));
+  std::string_view field = row.fields[column];
+  if (field.starts_with('+')) field.remove_prefix(1);
+  Number value{};
+  const auto [end, status] = std::from_chars(field.begin(), field.end(), value);
+  if (status == std::errc() && end == field.end()) return value;
+  reject(row,
+         fmt::format("column {} should be {}, not \"{:.40}\" (blanks separate the columns, decimals follow "
+                     "a point, and a heading starts with #)",
+                     column + 1, kind, row.fields[column]));
+}
+
+double TextTable::real(const TextRow& row, std::size_t column) const {
+  return number<double>(row, column, "a number");
+}
+
+std::int64_t TextTable::integer(const TextRow& row, std::size_t column) const {
+  return number<std::int64_t>(row, column, "a whole number");
+}
+
+void TextTable::reject(const TextRow& row, std::string_view problem) const {
+  throw InputError(fmt::format("{}:{}: {}", path_.string(), row.line, problem));
+}
+
+}  // namespace trefoil::analysis

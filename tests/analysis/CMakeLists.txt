@@ -1,0 +1,1 @@
+trefoil_tests(analysis trefoil_analysis)
