@@ -6,25 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "solvers/solve.h"
+
 namespace trefoil {
 
 // Mean and maximum over the links of sum_a F_a^2.
 struct ForceSize {
   double mean = 0;
   double max = 0;
-};
-
-// Extreme Ritz values of the unscaled Q Q^+. They lie inside its spectrum.
-struct SpectralRange {
-  double low = 0;
-  double high = 0;
-};
-
-struct SolverWork {
-  std::int64_t iterations = 0;
-  std::int64_t solves = 0;
-  double worst_residual = 0;  // true |r|/|b|
-  double seconds = 0;
 };
 
 struct MonomialRecord {

@@ -28,9 +28,10 @@ constexpr Site as_site(const Extents& e) { return {e[0], e[1], e[2], e[3]}; }
 
 // Numbers the sites of a box, x fastest.
 struct Box {
-  Site origin;
+  Site origin{};
   Divisor x, y, z;
 
+  constexpr Box() = default;
   constexpr Box(const Extents& first, const Extents& size)
       : origin(as_site(first)), x(size[0]), y(size[1]), z(size[2]) {}
 

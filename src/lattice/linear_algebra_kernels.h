@@ -20,6 +20,14 @@ TREFOIL_INLINE Real real_dot(const SiteSpinor<Real>& a, const SiteSpinor<Real>& 
   return upper + lower;
 }
 
+// sum += factor v
+template <class Real, std::size_t N>
+TREFOIL_INLINE void add_scaled(std::array<Complex<Real>, N>& sum, Real factor,
+                               const std::array<Complex<Real>, N>& v) {
+  TREFOIL_UNROLL
+  for (std::size_t i = 0; i < N; ++i) sum[i] = mad(factor, v[i], sum[i]);
+}
+
 struct Combine {
   static std::string name() { return "combine"; }
   static Cost cost() { return {3 * FullView::site_bytes, 168}; }

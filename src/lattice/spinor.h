@@ -59,7 +59,7 @@ struct SpinorView {
       TREFOIL_UNROLL
       for (int i = 0; i < Count; ++i)
         largest = larger(largest, larger(std::fabs(values[i].re), std::fabs(values[i].im)));
-      inverse_scale = 1 / largest;
+      inverse_scale = reciprocal(largest);
       scales[site] = mad(largest, 1 / fixed_point_range, 0 * values[0].re);  // a NaN stays one
     }
     tiles.store(site, pack<P>(values, inverse_scale));

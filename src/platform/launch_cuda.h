@@ -24,6 +24,7 @@ __device__ inline void begin_kernel(const Stamp& stamp) {
 
 // The warp walks through the few words that its terms touch; lane i then adds to the i-th of them.
 __device__ inline void add_warp_terms(std::int64_t* words, double term) {
+  if (!__any_sync(whole_warp, term != 0)) return;
   const exact::Digits d = exact::digits(term);
   const int first = __reduce_min_sync(whole_warp, term == 0 ? exact::words_per_sum : d.first_word);
   const int last = __reduce_max_sync(whole_warp, term == 0 ? -1 : d.first_word + 2);

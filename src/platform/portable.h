@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #ifdef __CUDACC__
 #define TREFOIL_INLINE __host__ __device__ __forceinline__
@@ -40,6 +41,38 @@ TREFOIL_INLINE Real mad(Real a, Real b, Real c) {
 #else
   return a * b + c;
 #endif
+}
+
+// 1/x to about the last bit, for normal numbers. A GPU's exact division branches, which splits a kernel.
+TREFOIL_INLINE float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+#else
+  return 1 / x;
+#endif
+}
+
+TREFOIL_INLINE double reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  double result;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(x));
+  const double error = fma(-x, result, 1.0);
+  result = fma(result, fma(error, error, error), result);
+  return fma(result, fma(-x, result, 1.0), result);
+#else
+  return 1 / x;
+#endif
+}
+
+// Calls f(std::integral_constant<int, i>) for i = 0 .. N - 1.
+template <int N, int First = 0, class F>
+TREFOIL_INLINE void for_each_constant(const F& f) {
+  if constexpr (First < N) {
+    f(std::integral_constant<int, First>{});
+    for_each_constant<N, First + 1>(f);
+  }
 }
 
 template <class To, class From>

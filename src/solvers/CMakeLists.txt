@@ -1,3 +1,1 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-
-trefoil_layer(solvers USES dirac LIBRARIES Eigen3::Eigen)
+trefoil_layer(solvers USES dirac)

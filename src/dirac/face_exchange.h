@@ -1,0 +1,60 @@
+// The halos of one application of the hopping term.
+#pragma once
+
+#include "dirac/hopping.h"
+
+namespace trefoil {
+
+template <Precision P>
+class FaceExchange {
+ public:
+  // `field` lives on the sites of `parity`.
+  FaceExchange(const Spinor& field, Parity parity) : channel_(&field.lattice().channel()) {
+    const Geometry& geometry = field.lattice().geometry();
+    const Site extent = geometry.extent;
+    const int flavours = field.flavours();
+    neighbours_ = {field.view<P>(),
+                   field.flavour_stride(),
+                   extent,
+                   {1, extent.x, extent.x * extent.y, extent.x * extent.y * extent.z},
+                   {}};
+    pack_ = {geometry, parity, flavours, field.view<P>(), {}, {}};
+    for (int face = 0; face < face_count; ++face) {
+      const int mu = face / 2;
+      if (!field.lattice().has_halo(mu)) continue;
+      const int sites = geometry.half_volume() / extent[mu];
+      const auto view = [&](const std::byte* buffer) {
+        auto* data = const_cast<std::byte*>(buffer);
+        return FaceView<P>{{reinterpret_cast<Chunk<Complex<RealOf<P>>>*>(data)},
+                           reinterpret_cast<float*>(data + FaceView<P>::Storage::bytes(flavours * sites)),
+                           sites};
+      };
+      Extents first{};
+      Extents size = field.lattice().partition().local();
+      first[mu] = face % 2 == 0 ? 0 : extent[mu] - 1;
+      size[mu] = 1;
+      pack_.slices[face] = Box(first, size);
+      pack_.outboxes[face] = view(channel_->outbox(face));
+      neighbours_.halos[face] = view(channel_->inbox(face));
+      bytes_[face] = padded_to_tiles(flavours * sites) * FaceView<P>::site_bytes;
+      pack_items_ += flavours * sites;
+    }
+  }
+
+  // Its halos are there after `send` and `receive`, until the next exchange.
+  const Neighbours<P>& neighbours() const { return neighbours_; }
+
+  void send() const { launch(pack_, pack_items_); }
+  void receive() const {
+    if (pack_items_ > 0) channel_->exchange(bytes_);
+  }
+
+ private:
+  HaloChannel* channel_;
+  Neighbours<P> neighbours_{};
+  PackFaces<P> pack_{};
+  int pack_items_ = 0;
+  FaceSizes bytes_{};
+};
+
+}  // namespace trefoil

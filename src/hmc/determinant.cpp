@@ -1,0 +1,44 @@
+#include "hmc/determinant.h"
+
+#include "lattice/linear_algebra.h"
+
+namespace trefoil {
+
+Determinant::Determinant(const MonomialSpec& spec, QuarkSolver& solver) : Monomial(spec, solver) {
+  if (spec.type == MonomialType::ratio)
+    heavier_ = solver.schur(dirac_parameters(spec.denominator, spec.rho[1]));
+}
+
+Spinor Determinant::make_pseudofermion(const Spinor& eta, SolverWork& work) {
+  return heavier_ ? solver().solve(*heavier_, q()(eta), action_goal(), work, guess(eta)) : q()(eta);
+}
+
+double Determinant::pseudofermion_action(SolverWork& work) {
+  if (!shortcuts()) return norm2(solver().solve(q(), source(), action_goal(), work));
+  return solver().solution_norm2(q(), source(), action_error(), action_goal(), work, guess(pseudofermion()));
+}
+
+// F = -2 G_Q(X, Y) + 2 G_W(X, phi), with G the derivative of Re(X^+ Q Y). It does not depend on rho.
+void Determinant::add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work,
+                                          ForceUse use) {
+  const bool reuse = use == ForceUse::displaced && probe_solution_;
+  NormalSolution solution =
+      solver().solve_normal(q(), source(), force_goal(use), work, reuse ? &*probe_solution_ : nullptr);
+  probe_solution_.reset();
+
+  const auto without_rho = [](DiracParameters parameters) {
+    parameters.rho = 0;
+    return parameters;
+  };
+  if (heavier_ && without_rho(heavier_->parameters()) == without_rho(q().parameters())) {
+    Spinor difference = solution.y.like();
+    combine(difference, 1, solution.y, -1, pseudofermion());
+    force.add_bilinear(q(), solution.x, difference, -2 * weight);
+  } else {
+    force.add_bilinear(q(), solution.x, solution.y, -2 * weight);
+    if (heavier_) force.add_bilinear(*heavier_, solution.x, pseudofermion(), 2 * weight);
+  }
+  if (use == ForceUse::probe && shortcuts()) probe_solution_ = std::move(solution);
+}
+
+}  // namespace trefoil

@@ -1,0 +1,148 @@
+#include "hmc/rational.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lattice/linear_algebra.h"
+#include "platform/errors.h"
+
+namespace trefoil {
+
+RationalBase::RationalBase(const MonomialSpec& spec, QuarkSolver& solver)
+    : Monomial(spec, solver), range_(spec.quark.rational.value()), zolotarev_(range_) {}
+
+std::vector<Spinor> RationalBase::solve_poles(const std::vector<double>& roots,
+                                              const std::vector<double>& bounds, const Spinor& v,
+                                              SolverWork& work) {
+  std::vector<Pole> poles;
+  for (std::size_t j = 0; j < roots.size(); ++j)
+    poles.push_back({range_.high * roots[j] * roots[j], bounds[j]});
+  auto solution = multi_shift(q(), poles, v, action_goal(), work);
+  note_spectrum(solution.spectrum);
+  return std::move(solution.x);
+}
+
+Rational::Rational(const MonomialSpec& spec, QuarkSolver& solver)
+    : RationalBase(spec, solver), poles_(zolotarev().poles(spec.poles[0], spec.poles[1])) {}
+
+std::vector<double> Rational::bounds_by_weight(const std::vector<double>& weights, double bound) const {
+  const double share = std::ranges::max(weights) / std::sqrt(static_cast<double>(weights.size()));
+  std::vector<double> bounds;
+  for (const double weight : weights)
+    bounds.push_back(shortcuts() ? bound * std::max(1.0, share / weight) : bound);
+  return bounds;
+}
+
+// phi = eta + i sum_j q_j (K - i nu_j) (K^2 + nu_j^2)^-1 eta
+Spinor Rational::make_pseudofermion(const Spinor& eta, SolverWork& work) {
+  const double high = range().high;
+  std::vector<double> weights;
+  for (std::size_t j = 0; j < poles_.nu.size(); ++j) {
+    weights.push_back(std::abs(poles_.q[j]) / std::sqrt(range().low / high + poles_.nu[j] * poles_.nu[j]));
+  }
+  const auto x = solve_poles(poles_.nu, bounds_by_weight(weights, action_goal().bound(std::sqrt(norm2(eta)))),
+                             eta, work);
+  Spinor phi = eta.clone();
+  Spinor under_k = eta.like();
+  under_k.clear();
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    add(phi, high * poles_.q[j] * poles_.nu[j], x[j]);
+    add(under_k, high * poles_.q[j], x[j]);
+  }
+  swap_flavours(under_k);
+  add(phi, {0, 1 / std::sqrt(high)}, q()(under_k));
+  return phi;
+}
+
+// With M = Q Q^+ + shift, 2 Re(phi^+ x) - x^+ M x falls short of phi^+ M^-1 phi by at most |r|^2 / (low +
+// shift).
+double Rational::pseudofermion_action(SolverWork& work) {
+  const Spinor& phi = pseudofermion();
+  const double high = range().high;
+  const double phi2 = norm2(phi);
+  const double error = action_error() / static_cast<double>(poles_.mu.size());
+  std::vector<double> bounds;
+  for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
+    const double gap = range().low / high + poles_.mu[j] * poles_.mu[j];
+    bounds.push_back(std::max(action_goal().bound(std::sqrt(phi2)), std::sqrt(error * gap / poles_.r[j])));
+  }
+  const auto x = solve_poles(poles_.mu, bounds, phi, work);
+  double action = phi2;
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    double form = dot(phi, x[j]).real();
+    if (shortcuts())
+      form = 2 * form - norm2(q().adjoint()(x[j])) - high * poles_.mu[j] * poles_.mu[j] * norm2(x[j]);
+    action += high * poles_.r[j] * form;
+  }
+  return action;
+}
+
+// F = -2 high sum_j r_j G(x_j, Q^+ x_j), with G the derivative of Re(X^+ Q Y).
+void Rational::add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
+  const Spinor& phi = pseudofermion();
+  std::vector<double> weights;
+  for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
+    weights.push_back(poles_.r[j] / (range().low / range().high + poles_.mu[j] * poles_.mu[j]));
+  }
+  const auto x = solve_poles(
+      poles_.mu, bounds_by_weight(weights, force_goal(use).bound(std::sqrt(norm2(phi)))), phi, work);
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    force.add_bilinear(q(), x[j], q().adjoint()(x[j]), -2 * range().high * poles_.r[j] * weight);
+  }
+}
+
+Correction::Correction(const MonomialSpec& spec, QuarkSolver& solver)
+    : RationalBase(spec, solver), poles_(zolotarev().all_poles()) {}
+
+SmallFunction Correction::deviation(double power) const {
+  const auto f = [this, power](double eigenvalue) {
+    const long double y = eigenvalue / range().high;
+    long double root = zolotarev().amplitude() * std::sqrt(y);
+    for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
+      root *= (y + poles_.nu[j] * poles_.nu[j]) / (y + poles_.mu[j] * poles_.mu[j]);
+    }
+    return static_cast<double>(std::expm1(2 * power * std::log(root)));
+  };
+  return {f, 2 * std::abs(power) * zolotarev().delta()};
+}
+
+Spinor Correction::series(double power, const Spinor& v, SolverWork& work) {
+  constexpr int most_orders = 30;
+  const double high = range().high;
+  const auto times_r = [&](Spinor field) {
+    const std::vector<double> bounds(poles_.mu.size(), action_goal().bound(std::sqrt(norm2(field))));
+    const auto x = solve_poles(poles_.mu, bounds, field, work);
+    for (std::size_t j = 0; j < x.size(); ++j) add(field, high * poles_.r[j], x[j]);
+    return field;
+  };
+  const double bound = action_goal().bound(std::sqrt(norm2(v)));
+  Spinor total = v.clone();
+  Spinor term = v.clone();
+  for (int order = 1; order <= most_orders; ++order) {
+    const double binomial = (power - order + 1) / order;
+    const Spinor product = q()(q().adjoint()(times_r(times_r(term.clone()))));
+    combine(term, binomial * std::pow(zolotarev().amplitude(), 2) / high, product, -binomial, term);
+    add(total, 1, term);
+    if (std::sqrt(norm2(term)) <= bound) return total;
+  }
+  throw NumericalError("the series of the correction has not converged: the spectrum is outside the range");
+}
+
+Spinor Correction::make_pseudofermion(const Spinor& eta, SolverWork& work) {
+  if (!shortcuts()) return series(0.25, eta, work);
+  auto [phi, spectrum] = apply_function(q(), deviation(0.25), eta, action_goal(), work);
+  note_spectrum(spectrum);
+  add(phi, 1, eta);
+  return std::move(phi);
+}
+
+double Correction::pseudofermion_action(SolverWork& work) {
+  const Spinor& phi = pseudofermion();
+  if (!shortcuts()) return dot(phi, series(-0.5, phi, work)).real();
+  const auto [form, spectrum] =
+      quadratic_form(q(), deviation(-0.5), phi, action_error(), action_goal(), work);
+  note_spectrum(spectrum);
+  return norm2(phi) + form;
+}
+
+}  // namespace trefoil

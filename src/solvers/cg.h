@@ -1,0 +1,16 @@
+// Mixed-precision conjugate gradients with reliable updates.
+#pragma once
+
+#include "dirac/schur.h"
+#include "solvers/solve.h"
+
+namespace trefoil {
+
+enum class Start { from_zero, from_guess };
+
+// Solves (Q Q^+ + shift) x = b, and ends on the true residual in double precision. A solve that fails in a
+// lower precision is tried again in double; one that fails there throws a NumericalError.
+void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, Spinor& x, Start start,
+                        const SolveGoal& goal, SolverWork& work);
+
+}  // namespace trefoil

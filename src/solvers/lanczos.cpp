@@ -1,0 +1,95 @@
+#include "solvers/lanczos.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lattice/linear_algebra.h"
+#include "platform/errors.h"
+#include "solvers/lanczos_kernels.h"
+
+namespace trefoil {
+namespace {
+
+template <Precision P>
+void launch_followers(std::span<const Follower> followers, const std::vector<Spinor>& ring,
+                      std::span<const double> norms, int first_slot) {
+  using Kernel = UpdateFollowers<P>;
+  using Real = RealOf<P>;
+  Kernel kernel{};
+  kernel.sites = ring.front().items();
+  kernel.steps = static_cast<int>(norms.size());
+  for (int j = 0; j < kernel.steps; ++j) {
+    kernel.vectors[j] = {ring[(first_slot + j) % Lanczos::ring_size].view<P>().tiles.data};
+    kernel.inverse_norms[j] = static_cast<Real>(norms[j] > 0 ? 1 / norms[j] : 0);
+  }
+  for (const Follower& follower : followers) {
+    auto& entry = kernel.entries[kernel.count];
+    entry.x = {follower.x->view().tiles.data};
+    entry.p = {follower.p->view<P>().tiles.data};
+    const double unit = std::abs(std::ranges::max(follower.step, {}, [](double s) { return std::abs(s); }));
+    kernel.units[kernel.count] = unit;
+    for (int j = 0; j < kernel.steps; ++j) {
+      entry.step[j] = static_cast<Real>(unit > 0 ? follower.step[j] / unit : 0);
+      entry.carry[j] = static_cast<Real>(follower.carry[j]);
+    }
+    if (++kernel.count == Kernel::most_followers || &follower == &followers.back()) {
+      launch(kernel, Kernel::pairs_per_site * static_cast<int>(padded_to_tiles(kernel.sites)));
+      kernel.count = 0;
+    }
+  }
+}
+
+}  // namespace
+
+Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision)
+    : q_(q),
+      even_(start.like(precision == Precision::full ? Precision::full : Precision::single)),
+      half_way_(even_.like()) {
+  for (int slot = 0; slot < ring_size; ++slot) ring_.push_back(even_.like());
+  assign(ring_.front(), start, 1 / norm);
+  ring_.back().clear();
+  LanczosState state{};
+  state.norm = state.inverse_norm = 1;
+  state_ = uploaded<LanczosState>({&state, 1});
+  q.prepare(even_.precision());
+}
+
+void Lanczos::step(int slot) {
+  auto* state = state_.data<LanczosState>();
+  q_.adjoint().apply(half_way_, ring_[slot], even_, {.sums = sums_.slot(0)});
+  finish(sums_, LanczosDiagonal{state, slot});
+  q_.apply(ring_[(slot + 1) % ring_size], half_way_, even_,
+           {.y = &ring_[slot],
+            .z = &ring_[(slot + ring_size - 1) % ring_size],
+            .device_weights = &state->weights,
+            .sums = sums_.slot(0)});
+  finish(sums_, LanczosNorm{state, slot});
+}
+
+int Lanczos::advance(int steps_wanted) {
+  const int first = steps() % ring_size;
+  last_steps_ = std::min(steps_wanted, ring_size - first);
+  if (last_steps_ == ring_size) {
+    turn_();
+  } else {
+    for (int slot = first; slot < first + last_steps_; ++slot) step(slot);
+  }
+  const LanczosState state = downloaded(state_.data<LanczosState>(), 1).front();
+  if (!std::isfinite(state.norm)) throw NumericalError("a Lanczos vector is not a number");
+  for (int slot = first; slot < first + last_steps_; ++slot) {
+    matrix_.append(state.diagonal[slot], state.off_diagonal[slot]);
+  }
+  return last_steps_;
+}
+
+void Lanczos::update(std::span<const Follower> followers) const {
+  const auto norms = std::span(matrix_.off_diagonal()).last(last_steps_);
+  const int first_slot = steps() - last_steps_ + 1;
+  if (precision() == Precision::full) {
+    launch_followers<Precision::full>(followers, ring_, norms, first_slot);
+  } else {
+    launch_followers<Precision::single>(followers, ring_, norms, first_slot);
+  }
+}
+
+}  // namespace trefoil

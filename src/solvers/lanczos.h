@@ -1,0 +1,64 @@
+// The Lanczos process for Q Q^+: four fused stencils a step, and no vector kernel.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "dirac/schur.h"
+#include "platform/launch.h"
+#include "solvers/tridiagonal.h"
+
+namespace trefoil {
+
+struct LanczosState;
+
+// Two sequences that ride on the orthonormal Lanczos vectors v_j, brought up to date for several steps at
+// once:
+//   x += step_j p,   then p = v_{j+1} - carry_j p
+// Those of a shifted system are its solution and search direction.
+struct Follower {
+  Spinor* x;  // double precision
+  Spinor* p;  // the precision of the process
+  std::vector<double> step;
+  std::vector<double> carry;
+};
+
+class Lanczos {
+ public:
+  static constexpr int ring_size = 8;
+
+  // `start` is in double precision, and has the norm `norm` > 0. There is no 16-bit process: it gets single.
+  Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision);
+  Lanczos(const Lanczos&) = delete;
+  Lanczos& operator=(const Lanczos&) = delete;
+
+  // v_0, before the first step.
+  Spinor first_vector() const { return ring_.front().clone(); }
+
+  // Takes at most `steps`, and stops at the end of the ring. Returns how many it took.
+  int advance(int steps = ring_size);
+
+  // For the steps of the last `advance`, in one pass over its vectors.
+  void update(std::span<const Follower> followers) const;
+
+  const Tridiagonal& matrix() const { return matrix_; }
+  int steps() const { return matrix_.size(); }
+  Precision precision() const { return even_.precision(); }
+
+ private:
+  void step(int slot);
+
+  SchurOperator q_;
+  Spinor even_;
+  Spinor half_way_;
+  std::vector<Spinor> ring_;  // v_j, times the off-diagonal entry before it, in slot j mod ring_size
+  Sums sums_{2};
+  Buffer state_;
+  Tridiagonal matrix_;
+  int last_steps_ = 0;
+  Repeated turn_{[this] {
+    for (int slot = 0; slot < ring_size; ++slot) step(slot);
+  }};
+};
+
+}  // namespace trefoil

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "lattice/linear_algebra_kernels.h"
+#include "solvers/lanczos.h"
+
+namespace trefoil {
+
+// The stored vectors w_j are not normalised: w_{j+1} = (Q Q^+ - alpha_j) w_j / n_j - (n_j / n_{j-1}) w_{j-1}
+// with n_j = |w_j|.
+struct LanczosState {
+  double diagonal[Lanczos::ring_size];
+  double off_diagonal[Lanczos::ring_size];
+  Weights weights;
+  double norm;
+  double inverse_norm;  // 0 once the Krylov space is exhausted
+  double previous_inverse_norm;
+};
+
+struct LanczosDiagonal {
+  static constexpr int sums = 1;
+  static std::string name() { return "Lanczos scalars"; }
+
+  TREFOIL_INLINE void operator()(const Terms<1>& totals) const {
+    const double inverse = state->inverse_norm;
+    const double alpha = totals[0] * inverse * inverse;
+    state->weights = {inverse, -alpha * inverse, -state->norm * state->previous_inverse_norm};
+    state->diagonal[slot] = alpha;
+  }
+
+  LanczosState* state;
+  int slot;
+};
+
+struct LanczosNorm {
+  static constexpr int sums = 2;
+  static std::string name() { return "Lanczos scalars"; }
+
+  TREFOIL_INLINE void operator()(const Terms<2>& totals) const {
+    const double norm = std::sqrt(totals[0]);
+    state->previous_inverse_norm = state->inverse_norm;
+    state->inverse_norm = norm > 0 ? reciprocal(norm) : 0;
+    state->norm = state->off_diagonal[slot] = norm;
+  }
+
+  LanczosState* state;
+  int slot;
+};
+
+// A tile of spinors is six tiles of two complex numbers. An item is one such pair.
+template <Precision P>
+struct UpdateFollowers {
+  using Real = RealOf<P>;
+  using Pairs = Tiles<Complex<Real>, 2>;
+  static constexpr int pairs_per_site = 6;
+  static constexpr int most_followers = 10;
+  static std::string name() { return kernel_name("shifted solutions", P); }
+  Cost cost() const {
+    return {Pairs::site_bytes * (steps + 2.0 * count) + 64.0 * count, 20.0 * steps * count};
+  }
+
+  struct Entry {
+    Tiles<Complex<double>, 2> x;
+    Pairs p;
+    std::array<Real, Lanczos::ring_size> step, carry;
+  };
+
+  TREFOIL_INLINE void operator()(int item) const {
+    if (item / (pairs_per_site * tile_sites) * tile_sites + item % tile_sites >= sites) return;
+    std::array<std::array<Complex<Real>, 2>, Lanczos::ring_size> v{};
+    TREFOIL_UNROLL
+    for (int j = 0; j < Lanczos::ring_size; ++j) {
+      if (j < steps) add_scaled(v[j], inverse_norms[j], vectors[j].load(item));
+    }
+    TREFOIL_NO_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const Entry& entry = entries[i];
+      auto p = entry.p.load(item);
+      auto x = entry.x.load(item);
+      std::array<Complex<Real>, 2> gain{};
+      TREFOIL_UNROLL
+      for (int j = 0; j < Lanczos::ring_size; ++j) {
+        if (j >= steps) break;
+        add_scaled(gain, entry.step[j], p);
+        p = {mad(-entry.carry[j], p[0], v[j][0]), mad(-entry.carry[j], p[1], v[j][1])};
+      }
+      entry.p.store(item, p);
+      entry.x.store(item, std::array{mad(units[i], complex_cast<double>(gain[0]), x[0]),
+                                     mad(units[i], complex_cast<double>(gain[1]), x[1])});
+    }
+  }
+
+  int sites, steps, count;
+  std::array<Pairs, Lanczos::ring_size> vectors;
+  std::array<Real, Lanczos::ring_size> inverse_norms;
+  std::array<Entry, most_followers> entries;
+  std::array<double, most_followers> units;  // of `step`, which keeps it in the range of a float
+};
+
+}  // namespace trefoil

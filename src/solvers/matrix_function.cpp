@@ -1,0 +1,113 @@
+#include "solvers/matrix_function.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "lattice/linear_algebra.h"
+#include "platform/errors.h"
+#include "solvers/lanczos.h"
+
+namespace trefoil {
+namespace {
+
+// The recorded rotations of a longer process would take gigabytes.
+constexpr int most_function_steps = 12000;
+
+Precision precision_for(const SmallFunction& function, double relative_bound, const SolveGoal& goal) {
+  constexpr double single_precision_error = 1e-5;  // of f(Q Q^+) v, over size * |v|
+  const bool enough = single_precision_error * function.size <= relative_bound;
+  return enough && goal.precision != Precision::full ? Precision::single : Precision::full;
+}
+
+// Returns f(T) e_0 once `close(previous, present)` holds. The first is taken when the residual of CG has
+// reached `first_residual`, and each further one when it has fallen by another factor of three.
+template <class Close>
+std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, double first_residual,
+                             int max_iterations, Close close) {
+  ShiftedRecurrence cg(0);
+  std::vector<double> previous;
+  for (double next_residual = std::min(first_residual, 0.1);; next_residual = cg.residual_norm() / 3) {
+    do {
+      if (lanczos.steps() >= std::min(max_iterations, most_function_steps)) {
+        throw NumericalError(fmt::format("a matrix function has not converged in {} steps", lanczos.steps()));
+      }
+      lanczos.advance();
+      cg.catch_up(lanczos.matrix());
+    } while (cg.residual_norm() > next_residual);
+    auto present = lanczos.matrix().function_column(function.f);
+    if (!std::isfinite(present.front())) throw NumericalError("a matrix function is not a number");
+    const bool is_first = previous.empty();
+    previous.resize(present.size());
+    if (!is_first && close(previous, present)) return present;
+    previous = std::move(present);
+  }
+}
+
+}  // namespace
+
+FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
+                                      const SolveGoal& goal, SolverWork& work) {
+  const double norm = std::sqrt(norm2(v));
+  const double tolerance = goal.bound(norm) / norm;
+  const Precision precision = precision_for(function, tolerance, goal);
+  std::vector<double> coefficients;
+  {
+    Lanczos lanczos(q, v, norm, precision);
+    // The later error is half the change, if errors fall like the residual.
+    coefficients = converge(lanczos, function, 10 * tolerance / function.size, goal.max_iterations,
+                            [&](const std::vector<double>& a, const std::vector<double>& b) {
+                              double change2 = 0;
+                              for (std::size_t j = 0; j < a.size(); ++j) change2 += std::pow(a[j] - b[j], 2);
+                              return std::sqrt(change2) / 2 <= tolerance;
+                            });
+  }
+  Lanczos lanczos(q, v, norm, precision);
+  Spinor result = v.like();
+  result.clear();
+  Spinor last_vector = lanczos.first_vector();
+  while (lanczos.steps() < static_cast<int>(coefficients.size())) {
+    const int steps = lanczos.advance();
+    Follower follower{&result, &last_vector, {}, std::vector<double>(steps)};
+    for (int j = lanczos.steps() - steps; j < lanczos.steps(); ++j)
+      follower.step.push_back(norm * coefficients[j]);
+    lanczos.update({&follower, 1});
+  }
+  work.iterations += std::int64_t{2} * lanczos.steps();
+  return {std::move(result), lanczos.matrix().extreme_eigenvalues()};
+}
+
+FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
+                                      double error, const SolveGoal& goal, SolverWork& work) {
+  const double norm = std::sqrt(norm2(v));
+  const double tolerance = error / (norm * norm);
+  Lanczos lanczos(q, v, norm, precision_for(function, goal.bound(norm) / norm, goal));
+  const auto column =
+      converge(lanczos, function, 3 * std::sqrt(tolerance / function.size), goal.max_iterations,
+               [&](const std::vector<double>& a, const std::vector<double>& b) {
+                 return std::abs(a.front() - b.front()) <= tolerance + 1e-15;  // f is rounded as 1 + f
+               });
+  work.iterations += lanczos.steps();
+  return {norm * norm * column.front(), lanczos.matrix().extreme_eigenvalues()};
+}
+
+SpectralRange extreme_eigenvalues(const SchurOperator& q, const Spinor& start, double tolerance,
+                                  SolverWork& work) {
+  constexpr int most_steps = 200000;
+  constexpr int least_steps_between_looks = 32;
+  Lanczos lanczos(q, start, std::sqrt(norm2(start)), Precision::full);
+  for (SpectralRange previous; lanczos.steps() < most_steps;) {
+    const int next_look = lanczos.steps() + std::max(least_steps_between_looks, lanczos.steps() / 8);
+    while (lanczos.steps() < next_look) lanczos.advance();
+    const SpectralRange range = lanczos.matrix().extreme_eigenvalues();
+    if (previous.low - range.low <= tolerance * range.low &&
+        range.high - previous.high <= tolerance * range.high) {
+      work.iterations += lanczos.steps();
+      return range;
+    }
+    previous = range;
+  }
+  throw NumericalError(fmt::format("the extreme eigenvalues have not converged in {} steps", most_steps));
+}
+
+}  // namespace trefoil

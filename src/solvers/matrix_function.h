@@ -1,0 +1,39 @@
+// Functions of Q Q^+ that are small on its spectrum, and its extreme eigenvalues, by Lanczos.
+#pragma once
+
+#include <functional>
+
+#include "dirac/schur.h"
+#include "solvers/solve.h"
+
+namespace trefoil {
+
+struct SmallFunction {
+  std::function<double(double)> f;  // analytic for positive arguments
+  double size;                      // of |f| on the spectrum
+};
+
+template <class Value>
+struct FunctionResult {
+  Value value;
+  SpectralRange spectrum;
+};
+
+// In both, the error is taken from the change between two Krylov spaces whose CG residuals are well apart.
+// Single precision is used only where its rounding of so small a function stays within the goal. v is not
+// zero.
+
+// f(Q Q^+) v, to the goal's bound. It runs the process twice instead of storing its vectors.
+FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
+                                      const SolveGoal& goal, SolverWork& work);
+
+// v^+ f(Q Q^+) v by Gauss quadrature, to within `error`.
+FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
+                                      double error, const SolveGoal& goal, SolverWork& work);
+
+// Iterates from a random `start` until neither end has moved by more than `tolerance`, relatively, over the
+// last eighth of the steps.
+SpectralRange extreme_eigenvalues(const SchurOperator& q, const Spinor& start, double tolerance,
+                                  SolverWork& work);
+
+}  // namespace trefoil

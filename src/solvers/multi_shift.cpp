@@ -1,0 +1,83 @@
+#include "solvers/multi_shift.h"
+
+#include <cmath>
+
+#include "lattice/linear_algebra.h"
+#include "solvers/cg.h"
+#include "solvers/lanczos.h"
+
+namespace trefoil {
+namespace {
+
+struct ShiftedSystem {
+  ShiftedRecurrence recurrence;
+  Spinor* x;
+  Spinor direction;
+  double tolerance;  // relative
+  double previous_residual = 1;
+
+  // Rounding leaves a true residual of about 1e-7 |x| in single precision. That part is white noise, which
+  // the refinement removes fast; so the slow modes are worth converging some way below it, but not without
+  // end.
+  double goal(Precision precision) const {
+    const double worthwhile = precision == Precision::full ? 0 : 1e-10 * recurrence.solution_norm();
+    return std::max(0.8 * tolerance, worthwhile);
+  }
+};
+
+SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
+                                  double source_norm, const SolveGoal& goal, std::vector<Spinor>& x,
+                                  SolverWork& work) {
+  Lanczos lanczos(q, b, source_norm, goal.precision);
+  std::vector<ShiftedSystem> live;
+  for (std::size_t j = 0; j < poles.size(); ++j) {
+    live.push_back(
+        {ShiftedRecurrence(poles[j].shift), &x[j], lanczos.first_vector(), poles[j].bound / source_norm});
+  }
+  for (int wanted = Lanczos::ring_size; !live.empty() && lanczos.steps() < goal.max_iterations;) {
+    const int steps = lanczos.advance(wanted);
+    std::vector<Follower> followers;
+    for (ShiftedSystem& system : live) {
+      system.previous_residual = system.recurrence.residual_norm();
+      Follower& follower = followers.emplace_back(Follower{system.x, &system.direction, {}, {}});
+      for (int j = 0; j < steps; ++j) {
+        const auto [step, carry] = system.recurrence.advance(lanczos.matrix());
+        follower.step.push_back(source_norm * step);
+        follower.carry.push_back(carry);
+      }
+    }
+    lanczos.update(followers);
+    std::erase_if(live, [&](const ShiftedSystem& system) {
+      return system.recurrence.residual_norm() <= system.goal(lanczos.precision());
+    });
+    // The steps that the slowest system needs at its present rate.
+    wanted = 1;
+    for (const ShiftedSystem& system : live) {
+      const double residual = system.recurrence.residual_norm();
+      const double needed = steps * std::log(residual / system.goal(lanczos.precision())) /
+                            std::log(system.previous_residual / residual);
+      wanted = std::max(wanted, needed > 0 && needed < Lanczos::ring_size ? static_cast<int>(needed) + 1
+                                                                          : Lanczos::ring_size);
+    }
+  }
+  work.iterations += lanczos.steps();
+  return lanczos.matrix().extreme_eigenvalues();
+}
+
+}  // namespace
+
+MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
+                               const SolveGoal& goal, SolverWork& work) {
+  MultiShiftSolution solution;
+  for (std::size_t j = 0; j < poles.size(); ++j) solution.x.emplace_back(b.like()).clear();
+  const double source_norm = std::sqrt(norm2(b));
+  if (source_norm == 0) return solution;
+  solution.spectrum = run_shifted_systems(q, poles, b, source_norm, goal, solution.x, work);
+  for (std::size_t j = 0; j < poles.size(); ++j) {
+    conjugate_gradient(q, poles[j].shift, b, solution.x[j], Start::from_guess,
+                       goal.with_bound(poles[j].bound), work);
+  }
+  return solution;
+}
+
+}  // namespace trefoil

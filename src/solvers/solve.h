@@ -1,0 +1,59 @@
+// What a solve is asked for, and what it reports.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "platform/backend.h"
+#include "solvers/parameters.h"
+
+namespace trefoil {
+
+struct SolverWork {
+  std::int64_t iterations = 0;
+  std::int64_t solves = 0;
+  double worst_residual = 0;  // true |r|/|b|
+  double seconds = 0;
+
+  void add_solve(double residual) {
+    ++solves;
+    worst_residual = std::max(worst_residual, residual);
+  }
+};
+
+// Extreme Ritz values of the unscaled Q Q^+. They lie inside its spectrum.
+struct SpectralRange {
+  double low = 0;
+  double high = 0;
+
+  SpectralRange joined(const SpectralRange& other) const {
+    return {std::min(low, other.low), std::max(high, other.high)};
+  }
+};
+
+struct SolveGoal {
+  double tolerance;
+  bool relative;
+  int max_iterations;
+  SolverMethod method;
+  Precision precision;
+
+  SolveGoal(const SolverSettings& settings, double tolerance_to_meet)
+      : tolerance(tolerance_to_meet),
+        relative(settings.relative),
+        max_iterations(settings.max_iterations),
+        method(settings.method),
+        precision(settings.precision.value_or(on_gpu() ? Precision::half : Precision::full)) {}
+
+  // The bound on |r| for a source of this norm.
+  double bound(double source_norm) const { return relative ? tolerance * source_norm : tolerance; }
+
+  SolveGoal with_bound(double residual) const {
+    SolveGoal goal = *this;
+    goal.tolerance = residual;
+    goal.relative = false;
+    return goal;
+  }
+};
+
+}  // namespace trefoil
