@@ -18,6 +18,21 @@ function(trefoil_tests name)
                        PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 endfunction()
 
+# trefoil_tests_on_ranks(NAME RANKS arguments...) also runs test_NAME under the MPI launcher.
+function(trefoil_tests_on_ranks name ranks)
+  if(NOT TREFOIL_MPI)
+    return()
+  endif()
+  set(test ${name}.On${ranks}Ranks)
+  add_test(NAME ${test} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>
+                                ${ARGN})
+  set_property(
+    TEST ${test}
+    PROPERTY ENVIRONMENT OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+             OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  set_property(TEST ${test} PROPERTY FAIL_REGULAR_EXPRESSION "Running 0 tests")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   get_filename_component(folder ${suite} DIRECTORY)

@@ -69,7 +69,7 @@ TEST(HotStart, MatchesTmlqcd) {
 }
 
 TEST(Projection, RepairsScaledLinksByTheirDistance) {
-  const Lattice lattice(reference::partition_for_ranks({2, 2, 6, 4}));
+  const Lattice lattice(reference::partition_for_ranks({2, 2, 4, 4}));
   reference::Links host = reference::random_links(lattice.partition().global, 1, 4);
   const GaugeField unitary = to_device(lattice, host);
   for (reference::Matrix& u : host.matrices) u = 1.01 * u;
@@ -80,14 +80,14 @@ TEST(Projection, RepairsScaledLinksByTheirDistance) {
 }
 
 TEST(Momenta, KicksAndSizes) {
-  const Lattice lattice(reference::partition_for_ranks({2, 2, 2, 12}));
+  const Lattice lattice(reference::partition_for_ranks({2, 2, 4, 12}));
   reference::Algebra host(32 * lattice.global_volume(), 0.5);
   host.back() = 1.5;
   MomentumField momenta(lattice);
   kick(momenta, reference::to_device(lattice, host), 2);
   EXPECT_EQ(reference::to_host(momenta).back(), -3);
   EXPECT_EQ(squared_force(momenta).max, 16);
-  EXPECT_DOUBLE_EQ(squared_force(momenta).mean, 8 + 8.0 / (4 * 96));
+  EXPECT_DOUBLE_EQ(squared_force(momenta).mean, 8 + 8.0 / (4 * 192));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <optional>
 
+#include "platform/errors.h"
 #include "platform/ranks.h"
 
 namespace trefoil::reference {
@@ -56,6 +57,7 @@ Partition partition_for_ranks(const Extents& size) {
   for (int mu = 3; mu >= 0; --mu) {
     if (volume(partition.grid) < ranks::count() && size[mu] % 4 == 0) partition.grid[mu] = 2;
   }
+  if (volume(partition.grid) != ranks::count()) throw InputError("this test cannot use that many ranks");
   return partition;
 }
 
