@@ -15,6 +15,7 @@ namespace trefoil {
 
 class GaugeField;
 class QuarkSolver;
+struct Wall;
 
 class Monitors {
  public:
@@ -25,19 +26,25 @@ class Monitors {
   // The spectra that are due in trajectory `number`, on its start field, and so labelled `number - 1`.
   Measurement before_trajectory(std::int64_t number) const;
 
-  // The other monitors that are due, on the field after the accept step. Also turns the record's checks into
-  // the line of return_check.data and tmLQCD's force lines in the log, but makes no rows of them.
+  // The other monitors that are due, on the field after the accept step, and the record's line of
+  // return_check.data.
   Measurement after_trajectory(const TrajectoryRecord& record) const;
 
   // Every monitor of the field that is switched on, due or not, on the field that trajectory `number` left.
   Measurement on_stored_field(std::int64_t number) const;
 
  private:
+  // These add the monitors that are due in trajectory `due_at`.
+  void add_spectra(Measurement& out, std::int64_t due_at) const;
+  void add_others(Measurement& out, std::int64_t due_at) const;
+
+  Wall random_wall(std::int64_t number, int sample, int direction) const;
+
   MonitorSettings settings_;
   RandomSettings random_;
   std::int64_t first_trajectory_;
-  const GaugeField& links_;
-  QuarkSolver& solver_;
+  const GaugeField* links_;
+  QuarkSolver* solver_;
 };
 
 }  // namespace trefoil
