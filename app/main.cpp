@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -29,6 +30,8 @@ ExitCode run_command_line(int argc, const char* const* argv) {
 }  // namespace trefoil
 
 int main(int argc, char** argv) {
+  // A limit on file sizes then fails the write, which names the file, instead of killing the job.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
   const trefoil::ranks::World world;
   return static_cast<int>(trefoil::run_command_line(argc, argv));
 }

@@ -98,6 +98,12 @@ void IoGroup::on_first(const std::function<void()>& work) const {
   });
 }
 
+bool IoGroup::exists(const std::filesystem::path& path) const {
+  bool found = false;
+  on_first([&] { found = std::filesystem::exists(path); });
+  return max(found ? 1 : 0) > 0;
+}
+
 void IoGroup::read(const Layout& layout, const Chunk& take) const { transfer(layout, false, take); }
 void IoGroup::write(const Layout& layout, const Chunk& give) const { transfer(layout, true, give); }
 

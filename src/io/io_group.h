@@ -27,6 +27,9 @@ class IoGroup {
   void on_each(const std::function<void()>& work) const;
   void on_first(const std::function<void()>& work) const;
 
+  // As the first rank sees it.
+  bool exists(const std::filesystem::path& path) const;
+
   Checksum combine(Checksum mine) const;
   double max(double mine) const;
 

@@ -1,0 +1,32 @@
+#include "command.h"
+#include "run/offline.h"
+#include "start_job.h"
+
+namespace trefoil {
+namespace {
+
+class MeasureCommand : public Command {
+ public:
+  std::string name() const override { return "measure"; }
+  std::string summary() const override {
+    return "Run an input's monitors on stored configurations (by default into RUN.measured)";
+  }
+  std::vector<Argument> arguments() override {
+    return {{"RUN", &input_file_, "The input, in YAML"}, {"CONF", &files_, "ILDG configurations"}};
+  }
+
+  ExitCode run(const CommonOptions& common) override {
+    measure_configurations(start_job(input_file_, common), files_,
+                           output_folder(input_file_, common, ".measured"));
+    return ExitCode::done;
+  }
+
+ private:
+  std::string input_file_;
+  std::vector<std::string> files_;
+};
+
+const bool measure_registered = register_command<MeasureCommand>();
+
+}  // namespace
+}  // namespace trefoil

@@ -1,0 +1,29 @@
+// What the commands that compute on an input do first.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "command.h"
+#include "config/input.h"
+#include "platform/log.h"
+#include "platform/profile.h"
+#include "run/version.h"
+
+namespace trefoil {
+
+inline Input start_job(const std::string& input_file, const CommonOptions& common) {
+  const profile::Scope scope("start", profile::Category::setup);
+  Input input = load_input(input_file, common.settings);
+  log::info("{}", version());
+  start_backend(common.backend);
+  return input;
+}
+
+// --output, or else a folder in the working directory that is named after the input.
+inline std::filesystem::path output_folder(const std::string& input_file, const CommonOptions& common,
+                                           const std::string& suffix) {
+  return common.output.value_or(std::filesystem::path(input_file).stem().string() + suffix);
+}
+
+}  // namespace trefoil
