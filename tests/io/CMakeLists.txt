@@ -1,0 +1,1 @@
+trefoil_tests(io trefoil_io)
