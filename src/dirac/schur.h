@@ -12,6 +12,7 @@ struct Weights {
   double result = 1;
   double y = 0;
   double z = 0;
+  double lower_sign = -1;  // +1 leaves out the gamma_5 of Q
 };
 
 // Vector work that rides on an application of Q: out = result * Q x + y * (field y) + z * (field z).

@@ -102,8 +102,9 @@ struct SchurOdd {
   TREFOIL_SHARED void finish(int site, const Weights& w, SiteSpinor<Real>& value, Real& norm,
                              Real& overlap) const {
     const auto factor = static_cast<Real>(w.result);
+    const Real lower_factor = factor * static_cast<Real>(w.lower_sign);
     TREFOIL_UNROLL
-    for (int i = 0; i < 12; ++i) value[i] = (i < 6 ? factor : -factor) * value[i];
+    for (int i = 0; i < 12; ++i) value[i] = (i < 6 ? factor : lower_factor) * value[i];
     if (z.tiles.data != nullptr) add_scaled(value, static_cast<Real>(w.z) * z.scale(site), z.unscaled(site));
     if (y.tiles.data != nullptr) {
       const auto old = y.unscaled(site);

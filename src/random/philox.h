@@ -21,6 +21,7 @@ enum class Purpose : std::uint32_t {
   correlator_source = 5,
   pion_norm_slice = 6,
   pion_norm_source = 7,
+  null_vectors = 8,
 };
 
 using UniformPair = std::array<double, 2>;
