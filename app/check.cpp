@@ -56,9 +56,12 @@ std::string rational_report(const Input& input) {
   return text;
 }
 
-std::string machine_report(const Input&, const Partition& partition) {
-  return fmt::format("# Process grid: [{}], with {} sites on each rank\n", fmt::join(partition.grid, ", "),
-                     size_text(partition.local()));
+std::string machine_report(const Input& input, const Partition& partition) {
+  constexpr double gibibyte = 1 << 30;
+  return fmt::format(
+      "# Process grid: [{}], with {} sites on each rank\n# Memory on each rank's GPU: about {:.2f} GiB\n",
+      fmt::join(partition.grid, ", "), size_text(partition.local()),
+      static_cast<double>(estimate_memory(input.hmc, partition)) / gibibyte);
 }
 
 // The field may be made later, or lie on another machine, so this only warns.
@@ -85,7 +88,7 @@ class CheckCommand : public Command {
   }
   std::vector<Argument> arguments() override {
     return {
-        {"RUN.yaml", &file_, "The input"},
+        {"RUN", &file_, "The input, in YAML"},
         {"--ranks", &ranks_, "The ranks of the job (default: those of lattice.ranks, or else of this job)"},
         {"--ranks-per-node", &ranks_per_node_, "The ranks on one node"},
         {"--all-steps", &all_steps_, "Print every step of the integrator"}};

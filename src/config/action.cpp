@@ -107,6 +107,16 @@ std::string physics_of(const Quark& q) {
 
 }  // namespace
 
+// Without a clover term it is a constant. A quark that cancels against a denominator has none.
+bool usual_trace_log(const MonomialSpec& m, const std::vector<MonomialSpec>& all) {
+  if (m.quark.csw == 0) return false;
+  if (m.type == MonomialType::rational) return m.poles[0] == 0;
+  const auto cancels = [&m](const MonomialSpec& other) {
+    return has_two_quarks(other) && other.denominator.name == m.quark.name;
+  };
+  return (m.type == MonomialType::det || has_two_quarks(m)) && std::none_of(all.begin(), all.end(), cancels);
+}
+
 std::vector<Flaw> action_flaws(const Input& input) {
   const std::map<std::string, Tally> tallies = tally_by_quark(input.hmc);
   std::vector<Flaw> flaws;

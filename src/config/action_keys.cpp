@@ -99,7 +99,7 @@ Binding monomial_quarks(MonomialSpec& m, const std::vector<Quark>& quarks) {
   };
   const Binding two = sequence(
       {2, 2}, [](std::size_t) {}, [] { return 2; }, side, [side] { return side(0).shape(); });
-  const auto is_two = [&m] { return m.type == MonomialType::ratio && m.denominator.name != m.quark.name; };
+  const auto is_two = [&m] { return has_two_quarks(m); };
   return then(either(side(0), Node::Kind::list, two, is_two), [&m](const Node& node) {
     if (node.kind != Node::Kind::list) {
       m.denominator = m.quark;
@@ -165,7 +165,7 @@ Binding monomial_keys(MonomialSpec& m, Input& input) {
       Key("rho", monomial_rho(m),
           "The shift of a det, or the [numerator, denominator] of a ratio. Units of 2 kappa mu.")
           .only_if([&m] { return !is_rational(m.type); }, "only a det or a ratio has this key")
-          .required_if([&m] { return m.type == ratio && m.quark.name == m.denominator.name; },
+          .required_if([&m] { return m.type == ratio && !has_two_quarks(m); },
                        "0; required for a ratio of one quark"),
       Key("poles", monomial_poles(m),
           "The first and the last pole of a rational monomial. 0 is the largest shift.")
@@ -178,13 +178,18 @@ Binding monomial_keys(MonomialSpec& m, Input& input) {
           "Its integrator level. A correction has no force; its level only orders the heat baths.")
           .required_if([&m] { return m.type != correction; }, "required; 0 for a correction"),
       Key("trace_log", flag(m.trace_log), "Whether it carries the even-site determinant of its clover quark.")
-          .only_if([&m] { return m.type == det || m.type == rational; },
-                   "only a det or a rational monomial has this key")
-          .otherwise("true for a det and for the part with pole 0",
-                     [&m] { m.trace_log = usual_trace_log(m); })
-          .written_if([&m] { return m.trace_log != usual_trace_log(m); }),
+          .only_if([&m] { return m.type != correction; }, "a correction has no such key")
+          .otherwise("true for one monomial of each quark")
+          .written_if([&m, &input] { return m.trace_log != usual_trace_log(m, input.hmc.monomials); }),
       own_solver_key(m.solver, input.solver),
   });
+}
+
+void place_trace_logs(std::vector<MonomialSpec>& monomials, const Node& node) {
+  for (std::size_t i = 0; i < monomials.size(); ++i) {
+    if (node.children[i].find("trace_log") == nullptr)
+      monomials[i].trace_log = usual_trace_log(monomials[i], monomials);
+  }
 }
 
 void name_monomials(std::vector<MonomialSpec>& monomials, const Node& node) {
@@ -256,11 +261,14 @@ Binding action_keys(Input& input) {
   HmcSpec& hmc = input.hmc;
   const Binding monomials =
       list(hmc.monomials, {0, max_monomials}, [&input](MonomialSpec& m) { return monomial_keys(m, input); });
+  const auto complete = [&hmc](const Node& node) {
+    name_monomials(hmc.monomials, node);
+    place_trace_logs(hmc.monomials, node);
+  };
   return mapping({
       Key("gauge", gauge_keys(hmc.gauge, hmc.gauge_level), "The gauge action.").required(),
       Key("quarks", quark_table(input.quarks), "The sea quarks, under names of your choice."),
-      Key("monomials", then(monomials, [&hmc](const Node& node) { name_monomials(hmc.monomials, node); }),
-          "The factors of the quark determinants."),
+      Key("monomials", then(monomials, complete), "The factors of the quark determinants."),
       Key("incomplete", flag(input.incomplete_action),
           "States that the monomials are not meant to multiply to each quark's determinant, once.")
           .written_if([&input] { return input.incomplete_action; }),

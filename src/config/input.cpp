@@ -8,6 +8,7 @@
 #include "config/keys.h"
 #include "config/text.h"
 #include "config/yaml.h"
+#include "platform/errors.h"
 
 namespace trefoil {
 namespace config {
@@ -77,11 +78,8 @@ void check_multigrid(const MultigridSettings& m, const Node& root) {
 
 Input read_tree(const Node& root, const std::filesystem::path& folder) {
   if (root.kind == Node::Kind::empty) refuse(root, "the input is empty");
-  if (root.kind == Node::Kind::scalar) {
-    refuse(
-        root,
-        "this is no YAML input, which has lines of 'key: value'; 'trefoil import' converts one of tmLQCD's");
-  }
+  // A later version has keys that this one would only call unknown.
+  if (const Node* version = root.find("version")) version_key().read(*version);
   Input input;
   input_keys(input, folder).read(root);
   check_ranks(input.lattice, root);
@@ -100,6 +98,9 @@ Node write_tree(Input input) { return input_keys(input, {}).write(); }
 
 Input parse_input(std::string_view text, const std::filesystem::path& file,
                   const std::vector<std::string>& overrides) {
+  if (text.find("\nBeginMonomial") != std::string_view::npos) {
+    throw InputError(file.string() + ": this is an input of tmLQCD's; 'trefoil import' converts it");
+  }
   config::Node root = config::parse_yaml(text, file.string());
   for (const std::string& assignment : overrides) config::apply_override(root, assignment);
   config::label(root);

@@ -181,7 +181,9 @@ Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem
   });
 }
 
-Binding format_version() {
+}  // namespace
+
+Binding version_key() {
   const auto read = [](const Node& node) {
     if (to_real(node.text) != 1.0)
       refuse(node, "this release reads version 1 of the input, not " + shown(node.text));
@@ -192,8 +194,6 @@ Binding format_version() {
           }};
 }
 
-}  // namespace
-
 Key own_solver_key(SolverSettings& settings, SolverSettings& defaults) {
   return {"solver",
           inheriting(mapping(basic_solver_keys(settings)), mapping(basic_solver_keys(defaults)), "solver"),
@@ -202,8 +202,7 @@ Key own_solver_key(SolverSettings& settings, SolverSettings& defaults) {
 
 Binding input_keys(Input& input, const std::filesystem::path& folder) {
   return mapping({
-      Key("version", format_version(), "The version of this format: 1, which is also the default.")
-          .read_first(),
+      Key("version", version_key(), "The version of this format: 1, which is also the default."),
       Key("lattice", lattice_keys(input), "The lattice and its division among ranks.").required(),
       Key("action", action_keys(input), "The theory, and its split into monomials.").required(),
       Key("integrator", integrator_keys(input.hmc.integrator), "The molecular dynamics.").required(),

@@ -15,6 +15,7 @@ constexpr int max_levels = 10;
 
 // Paths are read relative to `folder`.
 Binding input_keys(Input& input, const std::filesystem::path& folder);
+Binding version_key();
 Binding action_keys(Input& input);
 Binding integrator_keys(Integrator& integrator);
 Binding monitor_keys(Input& input);

@@ -190,24 +190,36 @@ void emit(YAML::Emitter& out, const Node& node, int depth) {
   }
 }
 
-// Tabs are the usual cause of a syntax error, and the parser's message does not say so.
-std::string tab_hint(std::string_view text) {
-  std::istringstream lines{std::string(text)};
+// The usual causes of a syntax error cannot be seen, and the parser's message does not name them.
+std::string invisible_cause(const std::string& text) {
+  std::istringstream lines(text);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
+    line = line.substr(0, line.find('#'));
     const std::size_t start = line.find_first_not_of(" \t\r");
-    if (start != std::string::npos && line[start] != '#' && line.find('\t') < start) {
+    if (start != std::string::npos && line.find('\t') < start) {
       return fmt::format("; line {} is indented with a tab, where YAML takes only spaces", number);
     }
+    if (line.find("\u00a0") != std::string::npos)
+      return fmt::format("; line {} has a no-break space", number);
   }
   return "";
+}
+
+// YAML lets a carriage return end a line by itself, which yaml-cpp misses. In UTF-16 a zero byte follows it.
+std::string with_line_feeds(std::string text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char next = i + 1 < text.size() ? text[i + 1] : ' ';
+    if (text[i] == '\r' && next != '\n' && next != '\0') text[i] = '\n';
+  }
+  return text;
 }
 
 }  // namespace
 
 Node parse_yaml(std::string_view text, const std::string& source, LineNumbers lines) {
   require_short(text, source);
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream(with_line_feeds(std::string(text)));
   TreeBuilder builder(source, lines);
   try {
     YAML::Parser parser(stream);
@@ -220,8 +232,8 @@ Node parse_yaml(std::string_view text, const std::string& source, LineNumbers li
       refuse(second, "text follows the end of the first YAML document; check the indentation and any '---'");
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(
-        fmt::format("{}: not valid YAML: {}{}", builder.origin(error.mark), error.msg, tab_hint(text)));
+    throw InputError(fmt::format("{}: not valid YAML: {}{}", builder.origin(error.mark), error.msg,
+                                 invisible_cause(stream.str())));
   }
   return builder.take();
 }

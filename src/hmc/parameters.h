@@ -38,10 +38,10 @@ struct MonomialSpec {
   // A correction has no force, but its level still sets its place in the order of the heat baths.
   int level = 0;
   Quark quark;
-  Quark denominator;                // ratio; the same as `quark` for a split in rho
-  std::array<double, 2> rho{};      // det: rho[0]; ratio: numerator and denominator. In units of 2 kappa mu
-  std::array<int, 2> poles{};       // rational: first and last, inclusive; 0 is the largest shift
-  bool trace_log = false;           // carries the even-site determinant of its quark (det and rational)
+  Quark denominator;            // ratio; the same as `quark` for a split in rho
+  std::array<double, 2> rho{};  // det: rho[0]; ratio: numerator and denominator. In units of 2 kappa mu
+  std::array<int, 2> poles{};   // rational: first and last, inclusive; 0 is the largest shift
+  bool trace_log = false;       // carries the even-site determinant of its quark
   SolverSettings solver;
 };
 

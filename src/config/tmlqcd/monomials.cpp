@@ -104,7 +104,7 @@ void convert_determinant(const Block& block, const Kind& kind, MonomialSpec& m) 
   m.quark.mu = twisted_mass(block, "2KappaMu", m.quark.kappa);
   m.denominator = m.quark;
   m.rho = {block.real("Rho", 0), block.real("Rho2", 0)};
-  m.trace_log = usual_trace_log(m);
+  m.trace_log = kind.type == MonomialType::det && m.quark.csw != 0;
   if (kind.type == MonomialType::ratio && !kind.clover) {
     m.denominator.kappa = block.require("Kappa2", "tmLQCD would take 0.125, whatever Kappa is").real();
     m.denominator.mu = twisted_mass(block, "2KappaMu2", m.denominator.kappa);

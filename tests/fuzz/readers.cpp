@@ -1,0 +1,80 @@
+// libFuzzer's entry point for the reader that $TREFOIL_FUZZ_READER names. A reader may refuse what it is
+// given with one of our errors; any other exception, like a sanitizer's report, is a finding.
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <map>
+#include <optional>
+#include <stdexcept>
+
+#include "config/import.h"
+#include "config/input.h"
+#include "io/file.h"
+#include "io/inspection.h"
+#include "platform/errors.h"
+
+namespace trefoil {
+namespace {
+
+void require_round_trip(const Input& input) {
+  const std::string text = to_yaml(input);
+  const Input again = parse_input(text, "/fuzz/again.yaml");
+  const InputChanges changes = input_changes(input, again);
+  if (to_yaml(again) != text || !changes.refused.empty() || !changes.recorded.empty()) {
+    throw std::logic_error("this input does not read back as itself:\n" + text);
+  }
+}
+
+// Lines that start with "--set " are overrides.
+std::optional<Input> read_yaml(std::string_view bytes) {
+  constexpr std::string_view marker = "\n--set ";
+  std::vector<std::string> overrides;
+  for (std::size_t at = 0; overrides.size() < 8 && (at = bytes.rfind(marker)) != std::string_view::npos;) {
+    overrides.emplace_back(bytes.substr(at + marker.size()));
+    bytes = bytes.substr(0, at);
+  }
+  return parse_input(bytes, "/fuzz/run.yaml", overrides);
+}
+
+std::optional<Input> read_tmlqcd(std::string_view bytes) {
+  return import_tmlqcd_text(bytes, "/fuzz/hmc.input").input;
+}
+
+std::optional<Input> read_lime(std::string_view bytes) {
+  static const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("configuration", 0));
+  const File file(path, File::Mode::update);
+  file.resize(0);
+  file.write(0, bytes);
+  const IldgHeader header = read_ildg_header(path);
+  header.labels.trajectory();
+  header.labels.code();
+  payload_cksum(path, header);
+  inspect_configuration(path);
+  return std::nullopt;
+}
+
+void fuzz(std::string_view bytes) {
+  static const auto reader = [] {
+    const std::map<std::string, decltype(&read_yaml)> readers{
+        {"yaml", read_yaml}, {"tmlqcd", read_tmlqcd}, {"lime", read_lime}};
+    const char* name = std::getenv("TREFOIL_FUZZ_READER");
+    return readers.at(name != nullptr ? name : "yaml");
+  }();
+  std::optional<Input> input;
+  try {
+    input = reader(bytes);
+  } catch (const Error&) {
+    return;
+  }
+  if (input) require_round_trip(*input);
+}
+
+}  // namespace
+}  // namespace trefoil
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  trefoil::fuzz({data, size});
+  return 0;
+}
