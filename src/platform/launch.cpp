@@ -9,19 +9,14 @@ void Repeated::operator()() {
   if constexpr (gpu::built) {
     // Between ranks the host carries halos and sums, which a graph cannot do.
     if (on_gpu() && ranks::count() == 1) {
-      profile::DeclaredWork& work = profile::declared_work();
-      const profile::DeclaredWork before = work;
       if (!warm_) {
         const auto trials = gpu::tuning_trials();
         body_();
         warm_ = gpu::tuning_trials() == trials;
-        work_ = {work.bytes - before.bytes, work.flops - before.flops};
         return;
       }
       if (!graph_) graph_ = gpu::record(body_);
-      graph_();
-      work = {before.bytes + work_.bytes, before.flops + work_.flops};
-      return;
+      return graph_();
     }
   }
   body_();

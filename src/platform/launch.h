@@ -73,9 +73,8 @@ template <class Kernel>
 void launch(const Kernel& kernel, int count, std::int64_t* sums = nullptr) {
   if (count == 0) return;
   const Cost cost = kernel.cost();
-  profile::declared_work().bytes += cost.bytes * count;
-  profile::declared_work().flops += cost.flops * count;
   const int slot = profile::leaf(detail::name_of<Kernel>(), profile::Category::compute);
+  profile::add_cost(slot, cost.bytes * count, cost.flops * count);
   if constexpr (gpu::built) {
     if (on_gpu()) return detail::run_on_gpu(kernel, count, sums, slot);
   }
@@ -124,7 +123,6 @@ class Repeated {
  private:
   std::function<void()> body_;
   std::function<void()> graph_;
-  profile::DeclaredWork work_;
   bool warm_ = false;
 };
 

@@ -25,6 +25,9 @@ struct Node {
   double seconds = 0;
   std::int64_t bytes = 0;
   double opened = 0;
+  double launches = 0;  // by the host; a graph repeats them
+  double declared_bytes = 0;
+  double declared_flops = 0;
 };
 
 std::vector<Node> nodes{{"job", Category::unaccounted, -1, nullptr, {}, 1, 0, 0, now()}};
@@ -52,7 +55,9 @@ bool inside_setup_or_io() {
 void describe(const std::vector<Node>& all, int index, int depth, Category inherited, Report& report) {
   const Node& node = all[index];
   const Category category = node.category == Category::unaccounted ? inherited : node.category;
-  report.tree.push_back({node.name, depth, node.calls, node.seconds, node.bytes});
+  const double launches = std::max(node.launches, 1.0);
+  report.tree.push_back({node.name, depth, node.calls, node.seconds, node.bytes,
+                         node.declared_bytes / launches, node.declared_flops / launches});
   if (category == Category::upload) report.uploaded_bytes += node.bytes;
   if (category == Category::download) report.downloaded_bytes += node.bytes;
   auto children = node.children;
@@ -105,9 +110,10 @@ void add_transfer(Category direction, std::size_t bytes, double seconds) {
   if (!inside_setup_or_io()) largest_transfer = std::max(largest_transfer, static_cast<std::int64_t>(bytes));
 }
 
-DeclaredWork& declared_work() {
-  static DeclaredWork work;
-  return work;
+void add_cost(int node, double bytes, double flops) {
+  ++nodes[node].launches;
+  nodes[node].declared_bytes += bytes;
+  nodes[node].declared_flops += flops;
 }
 
 Scope::Scope(std::string_view name, Category category) : parent_(current_node) {

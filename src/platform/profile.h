@@ -37,6 +37,8 @@ struct Entry {
   std::int64_t calls;
   double seconds;
   std::int64_t transferred_bytes;
+  double bytes_per_call = 0;  // as a kernel declares them
+  double flops_per_call = 0;
 };
 
 struct Report {

@@ -15,11 +15,7 @@ int leaf(const std::string& name, Category category);
 void add_call(int node, double seconds);
 void add_transfer(Category direction, std::size_t bytes, double seconds);
 
-// The bytes and flops that the kernels launched so far have declared.
-struct DeclaredWork {
-  double bytes = 0;
-  double flops = 0;
-};
-DeclaredWork& declared_work();
+// What one launch of a kernel has declared.
+void add_cost(int node, double bytes, double flops);
 
 }  // namespace trefoil::profile

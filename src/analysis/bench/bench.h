@@ -1,0 +1,30 @@
+// Kernels and solver iterations against the memory roofline.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lattice/lattice.h"
+
+namespace trefoil::analysis {
+
+// For one call on one rank. Bytes are those that the kernels declare, with each neighbour read once.
+struct Timing {
+  std::string name;
+  double seconds;
+  double bytes;
+  double flops;
+};
+
+struct Benchmark {
+  double copy_bandwidth;  // bytes read and written, per second
+  std::vector<Timing> kernels;
+  std::vector<Timing> operations;  // of several kernels, with halos, sums and reliable updates
+};
+
+// Collective.
+Benchmark run_benchmark(const Lattice& lattice);
+
+std::string format_benchmark(const Benchmark& benchmark);
+
+}  // namespace trefoil::analysis

@@ -1,0 +1,1 @@
+trefoil_tests(dirac trefoil_dirac reference)

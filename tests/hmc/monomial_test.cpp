@@ -1,0 +1,166 @@
+#include "hmc/monomial.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "gauge/update.h"
+#include "lattice/linear_algebra.h"
+#include "random/stream.h"
+#include "reference/transfer.h"
+#include "support/data.h"
+
+namespace trefoil {
+namespace {
+
+// The monomial of this name in the component data. Its trace-log term is on where the force file includes it.
+MonomialSpec component_monomial(const std::string& name) {
+  const auto value = [&](const std::string& key) {
+    const std::string path = "monomials." + name + ".parameters." + key;
+    return test::has_component(path) ? test::component_value(path) : 0.0;
+  };
+  MonomialSpec spec;
+  spec.name = name;
+  const double scale = 2 * value("kappa");
+  spec.quark = {name,
+                value("kappa"),
+                value("CSW"),
+                value("2KappaMu") / scale,
+                name.starts_with("nd"),
+                value("2KappaMubar") / scale,
+                value("2KappaEpsbar") / scale,
+                std::nullopt};
+  spec.denominator = spec.quark;
+  spec.rho = {value("rho"), value("rho2")};
+  if (value("kappa2") != 0) {
+    spec.denominator.kappa = value("kappa2");
+    spec.denominator.mu = value("2KappaMu2") / (2 * value("kappa2"));
+  }
+  if (name.ends_with("ratio")) spec.type = MonomialType::ratio;
+  if (value("DegreeOfRational") != 0) {
+    spec.type = name.ends_with("cor") ? MonomialType::correction : MonomialType::rational;
+    spec.quark.rational = {static_cast<int>(value("DegreeOfRational")), value("StildeMin"),
+                           value("StildeMax")};
+    spec.poles = {static_cast<int>(value("Cmin")), static_cast<int>(value("Cmax"))};
+  }
+  spec.trace_log = test::has_component("monomials." + name + ".force_includes");
+  spec.solver.force_tolerance = spec.solver.action_tolerance = 1e-13;
+  return spec;
+}
+
+struct Bed {
+  Bed(const MonomialSpec& spec, const reference::Links& field, const std::array<bool, 4>& halos = {})
+      : lattice(reference::partition_for_ranks(field.size), halos),
+        links(reference::to_device(lattice, field)),
+        solver(links, {0, 0, 0, 1}),
+        monomial(Monomial::make(spec, solver)) {}
+
+  reference::Algebra force() {
+    MomentumField field(lattice);
+    FermionForce fermion_force(field);
+    monomial->add_force(fermion_force, 1, work);
+    fermion_force.finish(links);
+    return reference::to_host(field);
+  }
+
+  Spinor noise() const {
+    Spinor eta(lattice, monomial->flavours());
+    RandomStream(RandomSettings{}, 0).gaussian(eta);
+    return eta;
+  }
+
+  Lattice lattice;
+  GaugeField links;
+  QuarkSolver solver;
+  std::unique_ptr<Monomial> monomial;
+  SolverWork work;
+};
+
+class Monomials : public testing::TestWithParam<std::string> {};
+
+TEST_P(Monomials, MatchTmlqcd) {
+  const std::string key = "monomials." + GetParam();
+  const MonomialSpec spec = component_monomial(GetParam());
+  Bed bed(spec, reference::component_links());
+  Monomial& monomial = *bed.monomial;
+  auto noise = reference::component_odd_field("eta", 2);
+  noise.resize(noise.size() / 2 * monomial.flavours());
+  const Spinor eta = reference::to_device(bed.lattice, noise, Parity::odd);
+  const double trace_log = !spec.trace_log
+                               ? 0
+                               : test::component_value(spec.quark.is_doublet ? "trlog.cloverndtrlog.action"
+                                                                             : "trlog.clovertrlog.action");
+
+  EXPECT_NEAR(monomial.heat_bath(eta, bed.work), norm2(eta) + trace_log, 1e-10);
+  const Spinor& phi = monomial.pseudofermion();
+  EXPECT_NEAR(norm2(phi) / test::component_value(key + ".heatbath.norm2"), 1, 1e-12);
+  EXPECT_LT(std::abs(dot(eta, phi) / test::component_complex(key + ".heatbath.overlap") - 1.0), 1e-12);
+  if (test::has_component(key + ".heatbath.result")) {
+    EXPECT_LT(
+        reference::deviation(reference::to_host(phi, Parity::odd),
+                             reference::component_odd_field("heatbath_" + GetParam(), monomial.flavours())),
+        1e-11);
+  }
+
+  monomial.set_pseudofermion(eta.clone());
+  EXPECT_NEAR((monomial.action(bed.work) - trace_log) / test::component_value(key + ".action"), 1, 1e-12);
+  if (monomial.has_force()) {
+    EXPECT_LT(reference::deviation(bed.force(), reference::component_force("force_" + GetParam())), 1e-11);
+  }
+}
+
+constexpr Extents small_size{4, 2, 2, 4};
+
+TEST_P(Monomials, HeatBathGivesTheActionWithAndWithoutShortcuts) {
+  for (const bool shortcuts : {true, false}) {
+    MonomialSpec spec = component_monomial(GetParam());
+    spec.solver.shortcuts = shortcuts;
+    Bed bed(spec, reference::random_links(small_size, 0.3, 31));
+    const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
+    EXPECT_NEAR(bed.monomial->action(bed.work), initial, 1e-9);
+  }
+}
+
+TEST_P(Monomials, ForceIsTheDerivativeOfTheActionAndHalosChangeNoBit) {
+  MonomialSpec spec = component_monomial(GetParam());
+  if (spec.type == MonomialType::correction) return;
+  spec.trace_log = spec.type != MonomialType::ratio;
+  const auto start = reference::random_links(small_size, 0.3, 32);
+  Bed bed(spec, start);
+  bed.monomial->set_pseudofermion(bed.noise());
+  const reference::Algebra force = bed.force();
+
+  Bed with_halos(spec, start, {true, true, true, true});
+  with_halos.monomial->set_pseudofermion(with_halos.noise());
+  EXPECT_TRUE(with_halos.force() == force);
+
+  MomentumField direction(bed.lattice);
+  RandomStream({.seed = 5}, 0).gaussian(direction);
+  const reference::Algebra omega = reference::to_host(direction);
+  constexpr double step = 1e-5;
+  drift(bed.links, direction, step);
+  const double ahead = bed.monomial->action(bed.work);
+  drift(bed.links, direction, -2 * step);
+  const double difference = (ahead - bed.monomial->action(bed.work)) / (2 * step);
+  EXPECT_NEAR(std::inner_product(force.begin(), force.end(), omega.begin(), 0.0), difference,
+              1e-6 * std::sqrt(std::inner_product(force.begin(), force.end(), force.begin(), 0.0)));
+}
+
+INSTANTIATE_TEST_SUITE_P(Types, Monomials,
+                         testing::Values("det", "detratio", "cloverdet", "cloverdetratio", "rat", "cloverrat",
+                                         "ratcor", "cloverratcor", "ndrat", "ndcloverrat", "ndratcor",
+                                         "ndcloverratcor"),
+                         [](const auto& test) { return test.param; });
+
+TEST(TraceLog, OfOneFlavourMatchesTmlqcd) {
+  MonomialSpec spec = component_monomial("cloverrat");
+  spec.trace_log = true;
+  spec.poles = {0, 0};
+  Bed bed(spec, reference::component_links());
+  const Spinor eta = bed.noise();
+  EXPECT_NEAR(bed.monomial->heat_bath(eta, bed.work) - norm2(eta),
+              test::component_value("trlog.clovertrlog_one_flavour.action"), 1e-10);
+}
+
+}  // namespace
+}  // namespace trefoil

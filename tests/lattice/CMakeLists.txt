@@ -1,0 +1,1 @@
+trefoil_tests(lattice trefoil_lattice reference)

@@ -1,0 +1,1 @@
+trefoil_tests(solvers trefoil_solvers reference)

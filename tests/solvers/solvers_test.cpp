@@ -1,0 +1,157 @@
+#include <gtest/gtest.h>
+
+#include "lattice/linear_algebra.h"
+#include "platform/errors.h"
+#include "reference/dirac.h"
+#include "reference/transfer.h"
+#include "solvers/cg.h"
+#include "solvers/matrix_function.h"
+#include "solvers/multi_shift.h"
+#include "solvers/quark_solver.h"
+#include "support/data.h"
+
+namespace trefoil {
+namespace {
+
+constexpr DiracParameters light_quark{0.139, 1.69, 0.02, 0, 0, 1};
+constexpr DiracParameters heavy_quark{0.139, 1.69, 0.0394, 0.0426, 0, 2};
+
+struct Problem {
+  explicit Problem(const reference::Links& field = reference::random_links({4, 4, 4, 4}, 0.3, 21),
+                   const std::array<bool, 4>& halos = {})
+      : links(field), lattice(reference::partition_for_ranks(links.size), halos) {}
+
+  Spinor noise(int flavours, double factor = 1) const {
+    Spinor field =
+        reference::to_device(lattice, reference::random_quarks(links.size, flavours, 22), Parity::odd);
+    assign(field, field, factor);
+    return field;
+  }
+
+  reference::Links links;
+  Lattice lattice;
+  GaugeField gauge = reference::to_device(lattice, links);
+  QuarkSolver solver{gauge, {0, 0, 0, 1}};
+  SolverWork work;
+};
+
+SolveGoal goal_of(double tolerance, Precision precision) {
+  SolverSettings settings;
+  settings.precision = precision;
+  settings.method = SolverMethod::cg;
+  return {settings, tolerance};
+}
+
+double residual_of(const SchurOperator& q, double shift, const Spinor& b, const Spinor& x) {
+  Spinor r = q(q.adjoint()(x));
+  add(r, shift, x);
+  add(r, -1, b);
+  return std::sqrt(norm2(r));
+}
+
+class Solvers : public testing::TestWithParam<Precision> {};
+
+TEST_P(Solvers, CgMeetsItsTrueResidualAtAnyScale) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(light_quark);
+  for (const double scale : {0.0, 1e-30, 1.0, 1e30}) {
+    const Spinor b = problem.noise(1, scale);
+    Spinor x = b.like();
+    SolverWork work;
+    conjugate_gradient(q, 0, b, x, Start::from_zero, goal_of(1e-13, GetParam()), work);
+    EXPECT_LE(residual_of(q, 0, b, x), 1e-13 * std::sqrt(norm2(b))) << scale;
+    EXPECT_LT(work.iterations, 260) << "a second try in double would hide a fault";
+  }
+}
+
+TEST_P(Solvers, EveryPoleMeetsItsTrueResidualAtAnyScale) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(heavy_quark);
+  for (const double scale : {0.0, 1e-30, 1e30}) {
+    const Spinor b = problem.noise(2, scale);
+    const double norm = std::sqrt(norm2(b));
+    const std::vector<Pole> poles{{8, 1e-12 * norm}, {0.1, 1e-6 * norm}, {1e-4, 1e-10 * norm}};
+    const auto solution = multi_shift(q, poles, b, goal_of(0, GetParam()), problem.work);
+    for (std::size_t j = 0; j < poles.size(); ++j) {
+      EXPECT_LE(residual_of(q, poles[j].shift, b, solution.x[j]), poles[j].bound) << scale;
+    }
+  }
+}
+
+TEST_P(Solvers, HalosChangeNoBit) {
+  const auto solve = [](const std::array<bool, 4>& halos) {
+    Problem problem(reference::random_links({4, 4, 4, 6}, 0.3, 21), halos);
+    const std::vector<Pole> poles{{1, 1e-7}, {0.1, 1e-7}};
+    const auto solution = multi_shift(problem.solver.schur(heavy_quark), poles, problem.noise(2),
+                                      goal_of(0, GetParam()), problem.work);
+    return reference::to_host(solution.x[1], Parity::odd);
+  };
+  EXPECT_TRUE(solve({}) == solve({false, true, false, true}));
+}
+
+TEST_P(Solvers, FailureIsAnError) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(light_quark);
+  SolveGoal goal = goal_of(1e-12, GetParam());
+  goal.max_iterations = 10;
+  EXPECT_THROW(problem.solver.solve(q, problem.noise(1), goal, problem.work), NumericalError);
+  problem.links(7, 2)(0, 0) = NAN;
+  problem.gauge.copy_from(reference::to_device(problem.lattice, problem.links));
+  EXPECT_THROW(problem.solver.solve(q, problem.noise(1), goal_of(1e-8, GetParam()), problem.work),
+               NumericalError);
+  const std::vector<Pole> poles{{1, 1e-7}};
+  EXPECT_THROW(multi_shift(q, poles, problem.noise(1), goal_of(0, GetParam()), problem.work), NumericalError);
+}
+
+INSTANTIATE_TEST_SUITE_P(Precisions, Solvers,
+                         testing::Values(Precision::full, Precision::single, Precision::half),
+                         [](const auto& test) { return std::string(name(test.param)); });
+
+TEST(Cg, StopsAtTheRoundingOfDouble) {
+  Problem problem;
+  problem.solver.solve(problem.solver.schur(light_quark), problem.noise(1), goal_of(1e-19, Precision::full),
+                       problem.work);
+  EXPECT_LT(problem.work.worst_residual, 1e-14);
+}
+
+TEST(QuarkSolver, InvertsTheNaiveFullOperator) {
+  Problem problem;
+  const auto b = reference::random_quarks(problem.links.size, 1, 5);
+  const auto [even, odd] = problem.solver.solve_full(light_quark,
+                                                     {reference::to_device(problem.lattice, b, Parity::even),
+                                                      reference::to_device(problem.lattice, b, Parity::odd)},
+                                                     goal_of(1e-12, Precision::full), problem.work);
+  auto psi = reference::to_host(even, Parity::even);
+  const auto odd_part = reference::to_host(odd, Parity::odd);
+  for (std::size_t i = 0; i < psi.size(); ++i) psi[i] += odd_part[i];
+  const reference::Dirac naive(problem.links, light_quark.kappa, light_quark.csw);
+  EXPECT_LT(reference::deviation(naive.full(light_quark.twist, psi), b), 2e-12);
+}
+
+TEST(MatrixFunction, MatchesAShiftedSolve) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(heavy_quark);
+  const Spinor v = problem.noise(2);
+  const SolveGoal goal = goal_of(1e-11, Precision::half);
+  Spinor x = v.like();
+  conjugate_gradient(q, 0.05, v, x, Start::from_zero, goal_of(1e-13, Precision::full), problem.work);
+  for (const double size : {1e-3, 1e-7}) {  // in double, and in single precision
+    const SmallFunction function{[size](double y) { return 0.05 * size / (y + 0.05); }, size};
+    Spinor difference = apply_function(q, function, v, goal, problem.work).value;
+    add(difference, -0.05 * size, x);
+    EXPECT_LT(std::sqrt(norm2(difference) / norm2(v)), goal.tolerance);
+    EXPECT_NEAR(quadratic_form(q, function, v, 1e-9, goal, problem.work).value,
+                0.05 * size * dot(v, x).real(), 1e-9);
+  }
+}
+
+TEST(ExtremeEigenvalues, MatchTmlqcd) {
+  Problem problem(reference::component_links());
+  const auto range = extreme_eigenvalues(problem.solver.schur({0.1394265, 1.69, 0.0394, 0.0426, 0, 2}),
+                                         problem.noise(2), 1e-8, problem.work);
+  EXPECT_NEAR(range.low / test::component_value("operators.Qh_Qhdagger.eigenvalue_min"), 1, 1e-7);
+  EXPECT_NEAR(range.high / test::component_value("operators.Qh_Qhdagger.eigenvalue_max"), 1, 1e-7);
+}
+
+}  // namespace
+}  // namespace trefoil
