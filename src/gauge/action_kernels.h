@@ -38,8 +38,8 @@ template <bool Rectangles, class Links>
 struct GaugeKick {
   static constexpr int registers = Rectangles ? 255 : 168;
   static std::string name() {
-    return std::string(Rectangles ? "gauge force" : "plaquette force") +
-           (std::is_same_v<Links, ProjectedLinks> ? "" : ", whole links");
+    const std::string job = Rectangles ? "gauge force" : "plaquette force";
+    return job + (std::is_same_v<Links, ProjectedLinks> ? "" : ", whole links");
   }
   static Cost cost() {
     return {.bytes = Links::link_bytes + 2 * MomentumView::link_bytes,

@@ -15,15 +15,18 @@ void measure_flow(Measurement& out, const GaugeField& links, const FlowMonitor& 
       {{"flow/time", {}}, {"flow/plaquette", {}}, {"flow/energy", {}}, {"flow/w", {}}, {"flow/charge", {}}}};
   std::string text = "traj t P Eplaq Esym tsqEplaq tsqEsym Wsym Qsym\n";
   WilsonFlow flow(links);
+  double time = 0;
   const auto advance = [&] {
+    time += settings.step;
     flow.step(settings.step);
     return flow.observables();
   };
   // The odd steps are reported, and the even ones give their derivatives. The time is summed step by step,
   // since its rounding decides where tmLQCD stops.
   FlowObservables earlier = flow.observables();
-  for (double t = settings.step;; t = t + settings.step + settings.step) {
+  for (bool done = false; !done;) {
     const FlowObservables now = advance();
+    const double t = time;
     const FlowObservables later = advance();
     const double plaquette_energy = 36 * (1 - now.plaquette);
     const double w = t * t * (2 * now.energy + t * (later.energy - earlier.energy) / (2 * settings.step));
@@ -33,7 +36,7 @@ void measure_flow(Measurement& out, const GaugeField& links, const FlowMonitor& 
     text += fmt::format("{:06d} {:f} {:.12f} \n", out.trajectory, t, fmt::join(columns, " "));
     const std::array values{t, now.plaquette, now.energy, w, now.charge};
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i].values.push_back(values[i]);
-    if (t >= settings.max_time) break;
+    done = t >= settings.max_time;
     earlier = later;
   }
   out.rows.insert(out.rows.end(), rows.begin(), rows.end());

@@ -27,13 +27,12 @@ std::int64_t next_seed_word(std::uint32_t& bits) {
 
 // The congruential state of a lane with the history w and no borrow: w - floor(w / b^7).
 ranlux::Digits congruential_state(const ranlux::Digits& w) {
-  using namespace ranlux;
-  Digits x{};
+  ranlux::Digits x{};
   std::int64_t carry = 0;
-  for (int k = 0; k < long_lag; ++k) {
-    carry += w[k] - (k < short_lag ? w[k + long_lag - short_lag] : 0);
-    x[k] = carry & digit_mask;
-    carry >>= digit_bits;
+  for (int k = 0; k < ranlux::long_lag; ++k) {
+    carry += w[k] - (k < ranlux::short_lag ? w[k + ranlux::long_lag - ranlux::short_lag] : 0);
+    x[k] = carry & ranlux::digit_mask;
+    carry >>= ranlux::digit_bits;
   }
   return x;
 }

@@ -94,22 +94,21 @@ class Ranlux {
 
   // Writes the `count` numbers that start `offset` after the position, without moving it.
   constexpr void peek(std::uint64_t offset, int count, double* numbers) const {
-    using namespace ranlux;
-    const int block_size = parts_ * lane_count * long_lag;
+    const int block_size = parts_ * ranlux::lane_count * ranlux::long_lag;
     const std::uint64_t first = position_ + offset;
     // A block holds the last twelve of a lane's `luxury_` steps.
-    const Digits to_first_block = jump((first / block_size + 1) * luxury_ - long_lag);
-    const int part_bits = digit_bits / parts_;
+    const ranlux::Digits to_first_block = ranlux::jump((first / block_size + 1) * luxury_ - ranlux::long_lag);
+    const int part_bits = ranlux::digit_bits / parts_;
     const std::int64_t range = std::int64_t{1} << part_bits;
     const double unit = 1.0 / static_cast<double>(range);
     const int skipped = static_cast<int>(first % block_size);
-    for (int lane = 0; lane < lane_count; ++lane) {
-      Digits x = seeded_[lane];
+    for (int lane = 0; lane < ranlux::lane_count; ++lane) {
+      ranlux::Digits x = seeded_[lane];
       for (int start = -skipped; start < count; start += block_size) {
-        x = multiply(x, start == -skipped ? to_first_block : to_next_block_);
-        const Digits w = upcoming(x);
-        for (int k = 0; k < parts_ * long_lag; ++k) {
-          const int index = start + k * lane_count + lane;
+        x = ranlux::multiply(x, start == -skipped ? to_first_block : to_next_block_);
+        const ranlux::Digits w = ranlux::upcoming(x);
+        for (int k = 0; k < parts_ * ranlux::long_lag; ++k) {
+          const int index = start + k * ranlux::lane_count + lane;
           if (index < 0 || index >= count) continue;
           const std::int64_t part = parts_ == 1 ? w[k] : (w[k / 2] >> (k % 2 * part_bits)) & (range - 1);
           numbers[index] = unit * static_cast<double>(part);

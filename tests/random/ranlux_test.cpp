@@ -33,21 +33,20 @@ TEST(Ranlux, DoublePrecisionMatchesTmlqcd) { expect_tmlqcd_numbers("ranlxd", Ran
 TEST(Ranlux, SinglePrecisionMatchesTmlqcd) { expect_tmlqcd_numbers("ranlxs", Ranlux::ranlxs, 24); }
 
 TEST(Ranlux, JumpsEqualSubtractingWithBorrow) {
-  using namespace ranlux;
-  std::vector<std::int64_t> w(long_lag);
+  std::vector<std::int64_t> w(ranlux::long_lag);
   w[0] = 20261225;
-  Digits x{w[0]};
+  ranlux::Digits x{w[0]};
   std::int64_t borrow = 0;
-  for (int n = long_lag; n < 500000; ++n) {
-    const std::int64_t difference = w[n - short_lag] - w[n - long_lag] - borrow;
-    w.push_back(difference & digit_mask);
+  for (int n = ranlux::long_lag; n < 500000; ++n) {
+    const std::int64_t difference = w[n - ranlux::short_lag] - w[n - ranlux::long_lag] - borrow;
+    w.push_back(difference & ranlux::digit_mask);
     borrow = difference < 0 ? 1 : 0;
   }
   for (std::size_t done = 0, steps = 1; done + steps + 24 <= w.size(); ++steps) {
-    x = multiply(x, jump(steps));
+    x = ranlux::multiply(x, ranlux::jump(steps));
     done += steps;
-    const Digits next = upcoming(x);
-    ASSERT_TRUE(std::equal(next.begin(), next.end(), &w[done + long_lag])) << done;
+    const ranlux::Digits next = ranlux::upcoming(x);
+    ASSERT_TRUE(std::equal(next.begin(), next.end(), &w[done + ranlux::long_lag])) << done;
   }
 }
 
