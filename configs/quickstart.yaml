@@ -2,18 +2,17 @@
 # A toy Nf = 2+1+1 ensemble with heavy quarks, small enough for a laptop. docs/input.md explains the keys.
 
 lattice:
-  size: [4, 4, 4, 8]  # x, y, z, t
+  size: [4, 4, 4, 4]  # x, y, z, t
 
 action:
   gauge: {type: iwasaki, beta: 2.0}
   quarks:
-    light: {kappa: 0.135, csw: 1.6, mu: 0.2}
-    heavy: {kappa: 0.135, csw: 1.6, mu_sigma: 0.8, mu_delta: 0.3, rational: {degree: 6, range: [0.01, 4.5]}}
+    light: {kappa: 0.135, csw: 1.6, mu: 0.3}
+    heavy: {kappa: 0.135, csw: 1.6, mu_sigma: 0.8, mu_delta: 0.3, rational: {degree: 5, range: [0.01, 4.5]}}
   monomials:
     - {type: det, quark: light, rho: 0.3, level: 1}
     - {type: ratio, quark: light, rho: [0, 0.3], level: 2}
-    - {type: rational, quark: heavy, poles: [0, 2], level: 1}
-    - {type: rational, quark: heavy, poles: [3, 5], level: 2}
+    - {type: rational, quark: heavy, poles: [0, 4], level: 2}
     - {type: correction, quark: heavy}
 
 integrator:
@@ -23,17 +22,20 @@ integrator:
     - {scheme: 2mn, steps: 1}
     - {scheme: 2mn, steps: 4}
 
+solver:
+  tolerance: {force: 1.0e-6, action: 1.0e-9}
+
 run:
-  trajectories: 30
+  trajectories: 21
   start: hot
   seed: 1
-  thermalise: 5
+  thermalise: 8
   save_every: 10
   ensemble: quickstart
 
 monitor:
-  forces: {every: 1}
+  forces: {every: 5}
   spectrum: {every: 10}
-  reversibility: {every: 20}
+  reversibility: {every: 100}
   correlators: {every: 1, quark: light}
-  flow: {every: 10, step: 0.02, max_time: 1.0}
+  flow: {every: 10, step: 0.04, max_time: 1.0}
