@@ -37,5 +37,5 @@ install_packages() {
   # One unreachable source fails the update, though the others may have all that we need.
   "${as_root[@]}" apt-get update -qq >&2 || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${absent[@]}" >&2
+    apt-get install -y -qq --no-install-recommends "${absent[@]}" >/dev/null
 }
