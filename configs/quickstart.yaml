@@ -18,24 +18,24 @@ action:
 integrator:
   length: 1.0
   levels:  # innermost first; the gauge force is on level 0
-    - {scheme: 2mn, steps: 2}
     - {scheme: 2mn, steps: 1}
-    - {scheme: 2mn, steps: 4}
+    - {scheme: 2mn, steps: 1}
+    - {scheme: 2mn, steps: 6}
 
 solver:
   tolerance: {force: 1.0e-6, action: 1.0e-9}
 
 run:
-  trajectories: 21
+  trajectories: 16
   start: hot
   seed: 1
-  thermalise: 8
-  save_every: 10
+  thermalise: 6
+  save_every: 5
   ensemble: quickstart
 
 monitor:
   forces: {every: 5}
-  spectrum: {every: 10}
+  spectrum: {every: 5}
   reversibility: {every: 100}
   correlators: {every: 1, quark: light}
-  flow: {every: 10, step: 0.04, max_time: 1.0}
+  flow: {every: 5, step: 0.04, max_time: 1.0}
