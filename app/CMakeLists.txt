@@ -1,12 +1,7 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(trefoil ${sources})
 target_link_libraries(trefoil PRIVATE trefoil_analysis CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(TREFOIL_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI QUIET COMPONENTS CXX)
   target_link_libraries(trefoil PRIVATE MPI::MPI_CXX)
 endif()
 set_target_properties(trefoil PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

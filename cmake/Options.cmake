@@ -38,6 +38,9 @@ set(TREFOIL_CPU_FLAGS "${default_cpu_flags}" CACHE STRING "Instruction set of th
 # Contraction is off and the kernels spell out each fused multiply-add, so that
 # every variant of a kernel (interior, boundary) rounds alike.
 set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno ${TREFOIL_CPU_FLAGS})
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND host_flags -Wno-subobject-linkage) # takes the included sources for headers
+endif()
 if(TREFOIL_WERROR)
   list(APPEND host_flags -Werror)
 endif()

@@ -1,7 +1,3 @@
-find_package(ZLIB REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(Boost REQUIRED NO_MODULE)
-find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 option(TREFOIL_CLIME "Frame LIME records with c-lime, if it is found" ON)
 
 trefoil_layer(io USES lattice LIBRARIES ZLIB::ZLIB pugixml::pugixml Boost::headers HDF5::HDF5)
@@ -9,8 +5,6 @@ set(libraries "HDF5 ${HDF5_VERSION}" "zlib ${ZLIB_VERSION_STRING}" "pugixml ${pu
               "Boost ${Boost_VERSION}")
 
 if(TREFOIL_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI QUIET COMPONENTS CXX)
   target_link_libraries(trefoil_io PRIVATE MPI::MPI_CXX)
 endif()
 

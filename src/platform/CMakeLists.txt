@@ -1,7 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-
 trefoil_layer(platform LIBRARIES spdlog::spdlog ${CMAKE_DL_LIBS})
 target_link_libraries(trefoil_platform PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_definitions(trefoil_platform PUBLIC TREFOIL_CUDA=$<BOOL:${TREFOIL_CUDA}>
@@ -10,7 +6,5 @@ if(TREFOIL_CUDA)
   target_link_libraries(trefoil_platform PRIVATE CUDA::cudart_static)
 endif()
 if(TREFOIL_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI REQUIRED COMPONENTS CXX)
   target_link_libraries(trefoil_platform PRIVATE MPI::MPI_CXX)
 endif()

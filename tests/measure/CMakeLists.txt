@@ -1,4 +1,2 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-
 trefoil_tests(measure trefoil_measure reference Eigen3::Eigen)
 trefoil_tests_on_ranks(measure 4)

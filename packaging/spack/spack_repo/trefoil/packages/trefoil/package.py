@@ -27,7 +27,7 @@ class Trefoil(CMakePackage, CudaPackage):
     depends_on("cli11@2.1:")
     depends_on("eigen@3.4:")
     depends_on("fmt@8:")
-    depends_on("hdf5@1.10: ~mpi")
+    depends_on("hdf5@1.10.7: ~mpi")
     depends_on("nlohmann-json")
     depends_on("pugixml")
     depends_on("random123@1.14:")
@@ -45,6 +45,7 @@ class Trefoil(CMakePackage, CudaPackage):
         arguments = [
             self.define_from_variant("TREFOIL_CUDA", "cuda"),
             self.define_from_variant("TREFOIL_MPI", "mpi"),
+            self.define_from_variant("TREFOIL_CLIME", "lime"),
             self.define("TREFOIL_TESTS", self.run_tests),
             self.define("CMAKE_UNITY_BUILD", True),
         ]
