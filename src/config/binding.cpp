@@ -273,7 +273,7 @@ Binding word(std::vector<std::string> words, std::function<void(std::size_t)> se
 Binding text(const char* meaning, std::function<void(const Node&)> set, std::function<std::string()> get) {
   const auto shape = [meaning] { return Shape{.type = Shape::Type::text, .words = {meaning}}; };
   const auto read = [shape, set = std::move(set)](const Node& node) {
-    const std::string& value = scalar_text(node, shape());
+    const std::string value = scalar_text(node, shape());
     if (value.empty() ||
         std::any_of(value.begin(), value.end(), [](unsigned char c) { return std::iscntrl(c); })) {
       refuse_shape(node, shape());
