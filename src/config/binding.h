@@ -75,7 +75,7 @@ struct Key {
 
 [[noreturn]] void refuse_shape(const Node& node, const Shape& expected);
 
-Binding mapping(std::vector<Key> keys);
+Binding mapping(std::vector<Key> declared);
 Binding integer(int& value, int low, int high = std::numeric_limits<int>::max());
 Binding integer(std::int64_t& value, std::int64_t low, std::int64_t high);
 Binding integer(std::uint64_t& value);

@@ -72,13 +72,14 @@ void label(Node& root) {
 
 void apply_override(Node& root, const std::string& assignment) {
   const std::string origin = "--set " + assignment.substr(0, 200);
+  const std::string_view text = assignment;
   const std::size_t equals = assignment.find('=');
-  const std::vector<std::string> steps = steps_of(std::string_view(assignment).substr(0, equals));
+  const std::vector<std::string> steps = steps_of(text.substr(0, equals));
   if (equals == std::string::npos || assignment.find_first_not_of(" \t", equals + 1) == std::string::npos ||
       steps.size() > max_depth || !std::all_of(steps.begin(), steps.end(), is_name)) {
     throw InputError(origin + ": expected KEY=VALUE with a dotted path, such as run.trajectories=100");
   }
-  Node value = parse_yaml(std::string_view(assignment).substr(equals + 1), origin, LineNumbers::omitted);
+  Node value = parse_yaml(text.substr(equals + 1), origin, LineNumbers::omitted);
 
   Node* parent = &root;
   for (std::size_t i = 0; i + 1 < steps.size(); ++i) {

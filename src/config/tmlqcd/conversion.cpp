@@ -53,15 +53,15 @@ bool same_quark(const Quark& a, const Quark& b) {
 }  // namespace config::tmlqcd
 
 Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& file) {
-  using namespace config::tmlqcd;
-  const Script script = parse_script(text, file.string());
+  namespace tmlqcd = config::tmlqcd;
+  const tmlqcd::Script script = tmlqcd::parse_script(text, file.string());
   const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
   Input input;
-  Notes notes;
-  convert_globals(script, folder, input, notes);
-  convert_integrator(script, input, notes);
-  convert_monomials(script, input, notes);
-  convert_measurements(script, input, notes);
+  tmlqcd::Notes notes;
+  tmlqcd::convert_globals(script, folder, input, notes);
+  tmlqcd::convert_integrator(script, input, notes);
+  tmlqcd::convert_monomials(script, input, notes);
+  tmlqcd::convert_measurements(script, input, notes);
 
   for (const config::Flaw& flaw : config::action_flaws(input)) {
     input.incomplete_action = true;
