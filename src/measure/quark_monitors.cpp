@@ -126,7 +126,8 @@ void QuarkMonitors::pion_norm(Measurement& out, const PionNormMonitor& settings,
 
 // The start vector is always the same, so that the result is a function of the links alone.
 SpectralRange QuarkMonitors::spectrum(const Quark& quark) const {
-  constexpr double tolerance = 1e-5;
+  // Well below the six printed digits, since a close pair of eigenvalues stalls the process for a while.
+  constexpr double tolerance = 1e-7;
   const DiracParameters parameters = dirac_parameters(quark);
   Spinor start(*lattice_, parameters.flavours);
   RandomStream({Generator::philox, 0}, 0).gaussian(start);

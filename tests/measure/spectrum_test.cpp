@@ -83,5 +83,18 @@ TEST(Spectrum, MatchesTmlqcdInItsFile) {
             (std::map<std::string, std::string>{{"monomial-04.data", line}, {"monomial-05.data", line}}));
 }
 
+// On this field the highest Ritz value rests at 5.87018e-01 for a while. The line is tmLQCD's.
+TEST(Spectrum, OutlastsAStall) {
+  const Lattice lattice(reference::partition_for_ranks({4, 4, 4, 4}));
+  const GaugeField links =
+      to_device(lattice, reference::stored_links("runs/tm211-ndrat-mixed/start.ildg", {4, 4, 4, 4}));
+  QuarkSolver solver(links, {0, 0, 0, 1});
+  MonitorSettings settings;
+  settings.spectrum.series = {
+      {1, {"heavy", 0.16, 0, 0, true, 0.40625, 0.3125, RationalRange{8, 0.003, 4}}, 2}};
+  EXPECT_EQ(Monitors(settings, {}, 0, links, solver).before_trajectory(0).texts.at(0).text,
+            "-00000001 1.47172e-02 5.87022e-01 7.50000e-04 1.00000e+00\n");
+}
+
 }  // namespace
 }  // namespace trefoil

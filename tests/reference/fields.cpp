@@ -131,8 +131,8 @@ double deviation(const Algebra& a, const Algebra& b) {
   return deviation(Vector(a.begin(), a.end()), Vector(b.begin(), b.end()));
 }
 
-Links component_links() {
-  const std::string bytes = test::read_bytes(test::data_path("components/gauge.ildg"));
+Links stored_links(const std::string& file, const Extents& size) {
+  const std::string bytes = test::read_bytes(test::data_path(file));
   std::size_t position = bytes.find("ildg-binary-data") + 128;  // the type ends a LIME header
   const auto next_big_endian = [&] {
     std::string word = bytes.substr(position, sizeof(double));
@@ -142,12 +142,14 @@ Links component_links() {
     std::memcpy(&number, word.data(), sizeof(double));
     return number;
   };
-  Links links{component_size, std::vector<Matrix>(std::size_t{4} * component_sites, Matrix(3))};
+  Links links{size, std::vector<Matrix>(4 * volume(size), Matrix(3))};
   for (Matrix& u : links.matrices) {
     for (int k = 0; k < 9; ++k) u(k / 3, k % 3) = Complex{next_big_endian(), next_big_endian()};
   }
   return links;
 }
+
+Links component_links() { return stored_links("components/gauge.ildg", component_size); }
 
 Quarks component_full_field(const std::string& name) { return reorder_quarks(name, 1, false); }
 

@@ -56,6 +56,9 @@ Complex dot(const Vector& a, const Vector& b);
 double deviation(const Vector& a, const Vector& b);
 double deviation(const Algebra& a, const Algebra& b);
 
+// A 64-bit ILDG file under tests/data.
+Links stored_links(const std::string& file, const Extents& size);
+
 // The fields of tests/data/components, reordered. NAME is without ".npy".
 constexpr Extents component_size{4, 6, 4, 8};
 Links component_links();
