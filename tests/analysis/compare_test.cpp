@@ -1,5 +1,7 @@
 #include "analysis/compare/compare.h"
 
+#include <algorithm>
+
 #include "chains.h"
 #include "platform/errors.h"
 
