@@ -171,7 +171,8 @@ Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem
       Key("save_precision", stored_bits(run.save_precision),
           "Bits in conf.NNNN: 32 or 64. Checkpoints have 64."),
       Key("checkpoint_every", integer(run.checkpoint_every, 0),
-          "Trajectories between checkpoints; with 0, one is written only when a job ends."),
+          "Trajectories between checkpoints; 0 leaves those of the start, each conf.NNNN and each job's "
+          "end."),
       Key("wall_time", automatic(run.wall_time, wall_time),
           "A job stops before it has run this long; auto is the end of the SLURM job, if any."),
       Key("ensemble", ensemble_name(run.ensemble), "Names the ensemble in the logical file names."),

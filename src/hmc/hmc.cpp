@@ -41,21 +41,24 @@ ForceSize size_of(const MomentumField& force) {
 class Hmc::Trajectory {
  public:
   Trajectory(HmcSpec spec, GaugeField& links, QuarkSolver& solver)
-      : spec_(std::move(spec)), links_(links), solver_(solver), momenta_(links.lattice()) {
+      : spec_(std::move(spec)),
+        links_(links),
+        solver_(solver),
+        start_(links.lattice()),
+        momenta_(links.lattice()) {
     for (const MonomialSpec& monomial : spec_.monomials)
       monomials_.push_back(Monomial::make(monomial, solver));
   }
 
   TrajectoryRecord run(const TrajectoryRequest& request, RandomStream& random) {
     const profile::Scope scope("trajectory");
-    GaugeField start(links_.lattice());
-    start.copy_from(links_);
+    start_.copy_from(links_);
     try {
-      TrajectoryRecord record = propose(request, random, start);
+      TrajectoryRecord record = propose(request, random, start_);
       if (record.accepted) {
         project_to_su3(links_);
       } else {
-        links_.copy_from(start);
+        undo();
       }
       for (const auto& monomial : monomials_) monomial->drop_pseudofermion();
       const LoopAverages loops = loop_averages(links_);
@@ -64,10 +67,12 @@ class Hmc::Trajectory {
       record.seconds += scope.seconds();
       return record;
     } catch (const NumericalError&) {
-      links_.copy_from(start);
+      undo();
       throw;
     }
   }
+
+  void undo() { links_.copy_from(start_); }
 
  private:
   // Leaves the links at the end point, and minus the time of the checks in `seconds`.
@@ -242,6 +247,7 @@ class Hmc::Trajectory {
   HmcSpec spec_;
   GaugeField& links_;
   QuarkSolver& solver_;
+  GaugeField start_;
   MomentumField momenta_;
   std::vector<std::unique_ptr<Monomial>> monomials_;
   double last_progress_ = 0;
@@ -255,6 +261,8 @@ Hmc::~Hmc() = default;
 TrajectoryRecord Hmc::run(const TrajectoryRequest& request, RandomStream& random) {
   return trajectory_->run(request, random);
 }
+
+void Hmc::undo() { trajectory_->undo(); }
 
 std::vector<int> heat_bath_order(const HmcSpec& spec) {
   std::vector<int> order(spec.monomials.size());

@@ -32,6 +32,8 @@ class Hmc {
 
   // On a NumericalError, which names the monomial, the links are back at the start field.
   TrajectoryRecord run(const TrajectoryRequest& request, RandomStream& random);
+  // Puts the links back at the start field of the last trajectory.
+  void undo();
 
  private:
   class Trajectory;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -57,6 +58,13 @@ void File::write(std::int64_t offset, std::span<const std::byte> bytes) const {
   }
 }
 
+void File::stream(std::int64_t offset, std::int64_t length,
+                  const std::function<void(std::string_view)>& take) const {
+  constexpr std::int64_t piece = 1 << 18;
+  for (std::int64_t done = 0; done < length; done += piece)
+    take(read_text(offset + done, std::min(piece, length - done)));
+}
+
 void File::resize(std::int64_t size) const {
   if (::ftruncate(descriptor_, size) != 0) fail("write");
 }
@@ -87,6 +95,12 @@ void write_file(const std::filesystem::path& path, std::string_view text) {
 void append_to_file(const std::filesystem::path& path, std::string_view text) {
   const File file(path, File::Mode::append);
   file.write(file.size(), text);
+}
+
+void duplicate_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  const File source(from, File::Mode::read);
+  const File target(to, File::Mode::create);
+  source.stream(0, source.size(), [&](std::string_view piece) { target.write(target.size(), piece); });
 }
 
 void sync_file(const std::filesystem::path& path) { File(path, File::Mode::read).sync(); }

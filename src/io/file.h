@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +28,9 @@ class File {
   void write(std::int64_t offset, std::string_view text) const {
     write(offset, std::as_bytes(std::span(text)));
   }
+  // Passes a stretch of the file to `take`, a piece at a time.
+  void stream(std::int64_t offset, std::int64_t length,
+              const std::function<void(std::string_view)>& take) const;
   void resize(std::int64_t size) const;
   // Grows the file and claims its blocks, so that a full disk shows now.
   void reserve(std::int64_t size) const;
@@ -46,6 +50,8 @@ class File {
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view text);
 void append_to_file(const std::filesystem::path& path, std::string_view text);
+// Unlike std::filesystem::copy_file, it reports a full disk as such.
+void duplicate_file(const std::filesystem::path& from, const std::filesystem::path& to);
 void sync_file(const std::filesystem::path& path);
 
 // A hidden name beside `target`, to write under. The file goes with this object, unless published.

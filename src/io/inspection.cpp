@@ -80,15 +80,11 @@ Inspection inspect_configuration(const std::filesystem::path& path) {
 }
 
 std::uint32_t payload_cksum(const std::filesystem::path& path, const IldgHeader& header) {
-  constexpr std::int64_t chunk_bytes = 1 << 22;
   boost::crc_optimal<32, 0x04C11DB7, 0, 0xFFFFFFFF, false, false> crc;
-  const File file(path, File::Mode::read);
   const std::int64_t length = header.payload_bytes();
-  for (std::int64_t done = 0; done < length; done += chunk_bytes) {
-    const std::string bytes =
-        file.read_text(header.payload_offset + done, std::min(chunk_bytes, length - done));
-    crc.process_bytes(bytes.data(), bytes.size());
-  }
+  File(path, File::Mode::read).stream(header.payload_offset, length, [&](std::string_view piece) {
+    crc.process_bytes(piece.data(), piece.size());
+  });
   for (std::int64_t rest = length; rest != 0; rest >>= 8) crc.process_byte(static_cast<unsigned char>(rest));
   return crc.checksum();
 }

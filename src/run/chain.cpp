@@ -31,7 +31,6 @@ class Job {
       : input_(input),
         names_{folder},
         simulation_(input, partition),
-        start_field_(simulation_.lattice),
         hmc_(input.hmc, simulation_.links, simulation_.solver),
         random_(input.random, input.run.first_trajectory),
         writer_(simulation_, names_, input.run.save_precision),
@@ -126,7 +125,6 @@ class Job {
   }
 
   void step() {
-    start_field_.copy_from(simulation_.links);
     StepResults results;
     try {
       results = evolve();
@@ -143,6 +141,7 @@ class Job {
     if (is_kept(number) || (is_due(input_.run.checkpoint_every, number) && is_ready)) save();
   }
 
+  // On a NumericalError the links are back at the start field.
   StepResults evolve() {
     const TrajectoryRequest request{
         .number = next_,
@@ -155,8 +154,13 @@ class Job {
     const double trajectory_begin = profile::now();
     results.record = hmc_.run(request, random_);
     const double trajectory_seconds = profile::now() - trajectory_begin;
-    guard_spectrum(input_.hmc, results.record, input_.run.out_of_range);
-    results.after = simulation_.monitors.after_trajectory(results.record);
+    try {
+      guard_spectrum(input_.hmc, results.record, input_.run.out_of_range);
+      results.after = simulation_.monitors.after_trajectory(results.record);
+    } catch (const NumericalError&) {
+      hmc_.undo();
+      throw;
+    }
     forecast_.note_trajectory(request.check_reversibility ? results.record.seconds : trajectory_seconds,
                               profile::now() - begin - trajectory_seconds);
     return results;
@@ -181,9 +185,8 @@ class Job {
     });
   }
 
-  // Puts the chain back where it was before the trajectory, and says where that field is.
+  // Ends the job on the start field of a failed trajectory, and says where that field is.
   std::string abandon_trajectory() {
-    simulation_.links.copy_from(start_field_);
     try {
       writer_.write_copy(names_.failed_start(next_), labels());
       close();
@@ -222,7 +225,6 @@ class Job {
   FolderNames names_;
   std::optional<OutputFolder> folder_;  // on the first rank; before the writer, whose files it must outlast
   Simulation simulation_;
-  GaugeField start_field_;
   Hmc hmc_;
   RandomStream random_;
   CheckpointWriter writer_;

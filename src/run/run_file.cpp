@@ -34,7 +34,7 @@ void check_run_file_version(const Hdf5File& file, const std::filesystem::path& p
 void change_run_file(const std::filesystem::path& path, const std::function<void(const Hdf5File&)>& change) {
   const Draft draft(path);
   const bool is_new = !std::filesystem::exists(path);
-  if (!is_new) std::filesystem::copy_file(path, draft.path());
+  if (!is_new) duplicate_file(path, draft.path());
   Hdf5File file(draft.path(), is_new ? Hdf5File::Mode::create : Hdf5File::Mode::update);
   if (is_new) file.set("format_version", run_file_version);
   change(file);

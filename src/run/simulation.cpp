@@ -64,7 +64,7 @@ void close_job(JobRecord& job) {
   const profile::Report report = profile::report();
   job.profile = report.tree;
   job.profile_text = profile::format(report);
-  log::info("profile of the first rank\n{}", job.profile_text);
+  log::info("where the first rank spent its time\n{}", job.profile_text);
 }
 
 }  // namespace trefoil
