@@ -1,0 +1,1 @@
+trefoil_tests(run trefoil_run)

@@ -1,0 +1,3 @@
+trefoil_tests(system trefoil_run)
+add_dependencies(test_system trefoil)
+target_compile_definitions(test_system PRIVATE TREFOIL_PROGRAM="$<TARGET_FILE:trefoil>")
