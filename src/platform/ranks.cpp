@@ -88,7 +88,9 @@ void barrier() {}
 void sum(std::span<std::int64_t> /*values*/) {}
 double max(double value) { return value; }
 void broadcast(std::span<std::byte> /*bytes*/, int /*root*/) {}
-std::vector<std::byte> all_gather_bytes(std::span<const std::byte> mine) { return {mine.begin(), mine.end()}; }
+std::vector<std::byte> all_gather_bytes(std::span<const std::byte> mine) {
+  return {mine.begin(), mine.end()};
+}
 void abort(int exit_code) { std::_Exit(exit_code); }
 
 #endif
