@@ -5,6 +5,7 @@
 #pragma once
 
 #include "dirac/spin.h"
+#include "lattice/lanes.h"
 
 namespace trefoil {
 
@@ -15,6 +16,10 @@ struct CloverBlock {
   std::array<Complex<Real>, size> values;
 
   static constexpr int upper_place(int k, int row, int column) { return 3 * k + row + column - 1; }
+  // Among the 28 numbers of a site. Each chirality starts a chunk in every precision; their ends share one.
+  static constexpr int stored_place(int chirality, int i) {
+    return i < 12 ? 12 * chirality + i : 12 + 2 * chirality + i;
+  }
   // Counted in reals.
   static constexpr int diagonal_place(int k, int row) { return 18 + 3 * k + row; }
 
@@ -53,15 +58,23 @@ struct CloverView {
 
   Storage tiles;
 
+  TREFOIL_INLINE CloverBlock<Real> load(int site, int chirality, Real factor) const {
+    constexpr int per_chunk = Storage::per_chunk;
+    constexpr int end_size = per_chunk == 4 ? 4 : 2;
+    const auto start = tiles.template load<12, Reading::once>(site, 12 / per_chunk * chirality);
+    const auto end = tiles.template load<end_size, Reading::once>(site, (24 + 2 * chirality) / per_chunk);
+    CloverBlock<Real> block;
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) block.values[i] = factor * unpack(start[i]);
+    TREFOIL_UNROLL
+    for (int i = 0; i < 2; ++i)
+      block.values[12 + i] = factor * unpack(chirality == 0 ? end[i] : end[end_size - 2 + i]);
+    return block;
+  }
+
   template <int Chirality>
   TREFOIL_INLINE CloverBlock<Real> load(int site, Real factor) const {
-    constexpr int size = CloverBlock<Real>::size;
-    constexpr int first = size * Chirality;
-    CloverBlock<Real> block{unpack(tiles.template load<size, Reading::once, first % Storage::per_chunk>(
-        site, first / Storage::per_chunk))};
-    TREFOIL_UNROLL
-    for (int i = 0; i < size; ++i) block.values[i] = factor * block.values[i];
-    return block;
+    return load(site, Chirality, factor);
   }
 };
 
@@ -105,7 +118,7 @@ TREFOIL_SHARED Real solve_in_place(const CloverBlock<Real>& t, Complex<Real> shi
     }
     const Real pivot2 = abs2(row[i]);
     const Complex<Real> inverse = reciprocal(pivot2) * conj(row[i]);
-    determinant2 *= pivot2;
+    determinant2 = determinant2 * pivot2;
     TREFOIL_UNROLL
     for (int j = i + 1; j < 6; ++j) upper[i][j] = inverse * row[j];
     v[i] = inverse * v[i];
@@ -127,8 +140,9 @@ TREFOIL_SHARED Real solve_in_place(const CloverBlock<Real>& t, Complex<Real> shi
 template <Precision P>
 struct SiteDiagonal {
   using Real = RealOf<P>;
+  using Value = Lanes<Real>;
   template <std::size_t Flavours>
-  using Flavoured = std::array<SiteSpinor<Real>, Flavours>;
+  using Flavoured = std::array<SiteSpinor<Value>, Flavours>;
 
   CloverView<P> clover;
   Real clover_factor;
@@ -139,51 +153,67 @@ struct SiteDiagonal {
 
   // sum += A v
   template <std::size_t Flavours>
-  TREFOIL_INLINE void add_applied(int site, Flavoured<Flavours>& sum, const Flavoured<Flavours>& v) const {
-    add_applied_on<0>(site, sum, v);
-    add_applied_on<1>(site, sum, v);
-  }
-
-  // v = A^-1 v
-  template <std::size_t Flavours>
-  TREFOIL_INLINE void invert(int site, Flavoured<Flavours>& v) const {
-    invert_on<0>(site, v);
-    invert_on<1>(site, v);
-  }
-
- private:
-  template <int Chirality, std::size_t Flavours>
-  TREFOIL_INLINE void add_applied_on(int site, Flavoured<Flavours>& sum, const Flavoured<Flavours>& v) const {
-    constexpr int first = 6 * Chirality;
-    const auto t = clover.template load<Chirality>(site, clover_factor);
+  TREFOIL_INLINE void add_applied(const LaneSites& sites, Flavoured<Flavours>& sum,
+                                  const Flavoured<Flavours>& v) const {
     TREFOIL_UNROLL
-    for (std::size_t f = 0; f < Flavours; ++f) {
-      add_product(&sum[f][first], t, {1, f == Chirality ? twist : -twist}, &v[f][first]);
-      if constexpr (Flavours == 2) {
-        TREFOIL_UNROLL
-        for (int i = first; i < first + 6; ++i) sum[f][i] = mad(-splitting, v[1 - f][i], sum[f][i]);
+    for (int chirality = 0; chirality < 2; ++chirality) {
+      const int first = 6 * chirality;
+      const CloverBlock<Value> t = block(sites, chirality);
+      TREFOIL_UNROLL
+      for (int f = 0; f < static_cast<int>(Flavours); ++f) {
+        add_product(&sum[f][first], t, {1, f == chirality ? twist : -twist}, &v[f][first]);
+        if constexpr (Flavours == 2) {
+          TREFOIL_UNROLL
+          for (int i = first; i < first + 6; ++i) sum[f][i] = mad(Value{-splitting}, v[1 - f][i], sum[f][i]);
+        }
       }
     }
   }
 
-  template <int Chirality, std::size_t Flavours>
-  TREFOIL_INLINE void invert_on(int site, Flavoured<Flavours>& v) const {
-    const auto t = clover.template load<Chirality>(site, clover_factor);
-    const Complex<Real> mass = Chirality == 0 ? d : conj(d);
-    Complex<Real>* first = &v[0][6 * Chirality];
+  // v = A^-1 v
+  template <std::size_t Flavours>
+  TREFOIL_SHARED void invert(const LaneSites& sites, Flavoured<Flavours>& v) const {
+    // A loop spares the instruction cache; only single precision gains more by loading both halves early.
+    if constexpr (P == Precision::single) {
+      invert_and_swap(sites, 0, v);
+      invert_and_swap(sites, 1, v);
+    } else {
+      TREFOIL_NO_UNROLL
+      for (int chirality = 0; chirality < 2; ++chirality) invert_and_swap(sites, chirality, v);
+    }
+  }
+
+ private:
+  TREFOIL_SHARED CloverBlock<Value> block(const LaneSites& sites, int chirality) const {
+    return {gather([&](int lane) { return clover.load(sites[lane], chirality, clover_factor).values; })};
+  }
+
+  // Inverts on the first half of each spinor. Swapping the halves then lets both chiralities run the same
+  // code.
+  template <std::size_t Flavours>
+  TREFOIL_INLINE void invert_and_swap(const LaneSites& sites, int chirality, Flavoured<Flavours>& v) const {
+    const CloverBlock<Value> t = block(sites, chirality);
+    const Complex<Real> mass = chirality == 0 ? d : conj(d);
+    Complex<Value>* first = v[0].data();
     if constexpr (Flavours == 1) {
       solve_in_place(t, {1, mass.im}, first);
     } else {
-      const Complex<Real> s = Chirality == 0 ? shear : conj(shear);
-      Complex<Real>* second = &v[1][6 * Chirality];
+      const auto s = complex_cast<Value>(chirality == 0 ? shear : conj(shear));
+      Complex<Value>* second = v[1].data();
       TREFOIL_UNROLL
       for (int i = 0; i < 6; ++i) second[i] = mad(-s, first[i], second[i]);
       solve_in_place(t, {1 - mass.re, -mass.im}, second);
       TREFOIL_UNROLL
-      for (int i = 0; i < 6; ++i) first[i] = mad(splitting, second[i], first[i]);
+      for (int i = 0; i < 6; ++i) first[i] = mad(Value{splitting}, second[i], first[i]);
       solve_in_place(t, {1 + mass.re, mass.im}, first);
       TREFOIL_UNROLL
       for (int i = 0; i < 6; ++i) second[i] = mad(s, first[i], second[i]);
+    }
+    TREFOIL_UNROLL
+    for (std::size_t i = 0; i < 6 * Flavours; ++i) {
+      const Complex<Value> upper = v[i / 6][i % 6];
+      v[i / 6][i % 6] = v[i / 6][6 + i % 6];
+      v[i / 6][6 + i % 6] = upper;
     }
   }
 };

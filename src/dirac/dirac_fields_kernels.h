@@ -13,18 +13,18 @@ struct BuildHopLinks {
   static Cost cost() { return {LinkView::link_bytes + 192, 72}; }
 
   TREFOIL_INLINE void operator()(int item) const {
-    const auto [index, mu] = link_item(item);
+    const int index = link_item(item).site;
+    const int mu = link_item(item).mu;
     if (index >= links.geometry.volume()) return;
     const Site s = links.geometry.site(index);
     const Matrix backward = adjoint(phases[mu] * links(s.moved(mu, -1), mu));
     const Matrix forward = phases[mu] * links(s, mu);
-    std::array<Complex<double>, 12> rows;
-    TREFOIL_UNROLL
-    for (int i = 0; i < 6; ++i) {
-      rows[i] = backward(i / 3, i % 3);
-      rows[6 + i] = forward(i / 3, i % 3);
-    }
-    out[static_cast<int>(s.parity())].store(index >> 1, rows, 12 * mu);
+    const auto store = [&](const Matrix& u, int first_chunk) {
+      out[static_cast<int>(s.parity())].store(
+          index >> 1, std::array{u(0, 0), u(0, 1), u(0, 2), u(1, 0), u(1, 1), u(1, 2)}, first_chunk);
+    };
+    store(backward, 12 * mu);
+    store(forward, 12 * mu + 6);
   }
 
   LinkView links;
@@ -40,12 +40,13 @@ struct BuildClover {
   static Cost cost() { return {LinkView::link_bytes + 112, 3900}; }
 
   TREFOIL_INLINE void operator()(int item) const {
-    const auto [index, k] = link_item(item);
+    const int index = link_item(item).site;
+    const int k = link_item(item).mu;
     if (index >= links.geometry.volume()) return;
     const Site s = links.geometry.site(index);
     const auto& tiles = out[static_cast<int>(s.parity())];
     const auto real = [&](int chirality, int place) -> double& {
-      Complex<double>& pair = tiles.chunk(index >> 1, Block::size * chirality + place / 2)->values[0];
+      Complex<double>& pair = tiles.chunk(index >> 1, Block::stored_place(chirality, place / 2))->values[0];
       return place % 2 == 0 ? pair.re : pair.im;
     };
     if (k == time_direction) {
@@ -69,8 +70,8 @@ struct BuildClover {
         real(chirality, Block::diagonal_place(k, row)) = t(row, row).re;
         TREFOIL_UNROLL
         for (int column = row + 1; column < 3; ++column) {
-          tiles.chunk(index >> 1, Block::size * chirality + Block::upper_place(k, row, column))->values[0] =
-              t(row, column);
+          tiles.chunk(index >> 1, Block::stored_place(chirality, Block::upper_place(k, row, column)))
+              ->values[0] = t(row, column);
         }
       }
     }

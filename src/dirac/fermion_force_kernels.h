@@ -168,8 +168,9 @@ struct InsertInverse {
   static Cost cost() { return {2 * InsertionView::Storage::site_bytes + 448, 28000}; }
 
   TREFOIL_INLINE void operator()(int site) const {
-    for_each_constant<2>([&](auto chirality) {
-      const auto t = diagonal.clover.load<chirality()>(site, diagonal.clover_factor);
+    TREFOIL_NO_UNROLL
+    for (int chirality = 0; chirality < 2; ++chirality) {
+      const auto t = diagonal.clover.load(site, chirality, diagonal.clover_factor);
       SpinTraces sum{};
       TREFOIL_NO_UNROLL
       for (int pass = 0; pass < 12; ++pass) {
@@ -180,9 +181,9 @@ struct InsertInverse {
         solve_in_place(t, Complex<double>{1, 0} + (pass % 2 == 0 ? diagonal.d : -diagonal.d), column.data());
         sum.add(column.data(), unit.data());
       }
-      insertions.add(insertions.geometry.site(Parity::even, site), chirality() == 0 ? weight : 0, sum,
-                     chirality() == 0 ? 0 : weight, sum);
-    });
+      insertions.add(insertions.geometry.site(Parity::even, site), chirality == 0 ? weight : 0, sum,
+                     chirality == 0 ? 0 : weight, sum);
+    }
   }
 
   InsertionView insertions;
@@ -197,15 +198,13 @@ struct LogDeterminant {
 
   TREFOIL_INLINE Terms<1> operator()(int site) const {
     double product = 1;
-    for_each_constant<2>([&](auto chirality) {
-      const auto t = diagonal.clover.load<chirality()>(site, diagonal.clover_factor);
-      TREFOIL_NO_UNROLL
-      for (int pass = 0; pass < 2; ++pass) {
-        HalfSpinor<double> unused{};
-        product *=
-            solve_in_place(t, Complex<double>{1, 0} + (pass == 0 ? diagonal.d : -diagonal.d), unused.data());
-      }
-    });
+    TREFOIL_NO_UNROLL
+    for (int pass = 0; pass < 4; ++pass) {
+      const auto t = diagonal.clover.load(site, pass / 2, diagonal.clover_factor);
+      HalfSpinor<double> unused{};
+      product *= solve_in_place(t, Complex<double>{1, 0} + (pass % 2 == 0 ? diagonal.d : -diagonal.d),
+                                unused.data());
+    }
     return {0.5 * std::log(product)};
   }
 
@@ -218,7 +217,8 @@ struct CloverLeafForce {
   static Cost cost() { return {LinkView::link_bytes + 2 * MomentumView::link_bytes + 120, 10600}; }
 
   TREFOIL_INLINE void operator()(int item) const {
-    const auto [index, mu] = link_item(item);
+    const int index = link_item(item).site;
+    const int mu = link_item(item).mu;
     if (index >= links.geometry.volume()) return;
     const Site start = links.geometry.site(index);
     const Site end = start.moved(mu, 1);

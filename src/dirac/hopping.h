@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dirac/spin.h"
+#include "lattice/lanes.h"
 #include "platform/launch.h"
 
 namespace trefoil {
@@ -17,17 +18,27 @@ struct HopLinks {
   Storage tiles;
   std::array<Complex<Real>, 4> cubed_phases;  // times `unit`
 
-  // In multiples of `unit`.
   template <int Face>
-  TREFOIL_INLINE ColourMatrix<Real> load(int site) const {
+  TREFOIL_INLINE std::array<Complex<Real>, 6> rows(int site) const {
     constexpr int first = 6 * Face;
-    const auto rows = unpack(
+    return unpack(
         tiles.template load<6, Reading::once, first % Storage::per_chunk>(site, first / Storage::per_chunk));
-    ColourMatrix<Real> u{{{rows[0], rows[1], rows[2]}, {rows[3], rows[4], rows[5]}, {}}};
-    const Complex<Real> phase = Face % 2 == 1 ? cubed_phases[Face / 2] : conj(cubed_phases[Face / 2]);
+  }
+
+  // In multiples of `unit`.
+  template <int Face, class Value>
+  TREFOIL_INLINE ColourMatrix<Value> completed(const std::array<Complex<Value>, 6>& r) const {
+    ColourMatrix<Value> u{{{r[0], r[1], r[2]}, {r[3], r[4], r[5]}, {}}};
+    const auto phase =
+        complex_cast<Value>(Face % 2 == 1 ? cubed_phases[Face / 2] : conj(cubed_phases[Face / 2]));
     TREFOIL_UNROLL
     for (int column = 0; column < 3; ++column) u(2, column) = phase * conjugate_cross(u, 0, 1, column);
     return u;
+  }
+
+  template <int Face>
+  TREFOIL_INLINE ColourMatrix<Real> load(int site) const {
+    return completed<Face>(rows<Face>(site));
   }
 };
 
@@ -101,6 +112,13 @@ struct Neighbours {
   }
 };
 
+// The site of each lane, by coordinates, by Geometry::index, and by half of that.
+struct Places {
+  std::array<Site, lane_count> sites;
+  LaneSites indices;
+  LaneSites half_indices;
+};
+
 // The sites of one parity that a stencil visits: those whose neighbours are all on this rank, or the others.
 //
 // The first are a box. It is walked in slabs of z, each through all t, so that a spinor is still in the cache
@@ -127,6 +145,19 @@ struct StencilSites {
       return s.moved(0, s.parity() == parity ? 0 : 1);
     }
   }
+
+  // Spare lanes repeat the first.
+  template <bool Boundary>
+  TREFOIL_INLINE Places places(int first_item, int items) const {
+    Places all;
+    TREFOIL_NO_UNROLL
+    for (int lane = 0; lane < lane_count; ++lane) {
+      all.sites[lane] = site<Boundary>(first_item + (lane < items ? lane : 0));
+      all.indices[lane] = geometry.index(all.sites[lane]);
+      all.half_indices[lane] = all.indices[lane] >> 1;
+    }
+    return all;
+  }
 };
 
 template <Precision P>
@@ -140,18 +171,45 @@ struct Hopping {
   Real factor;  // times HopLinks::unit
 
   // factor * (H field)(s); the flavours share each link.
-  template <int Flavours, bool Boundary>
-  TREFOIL_INLINE std::array<SiteSpinor<Real>, Flavours> at(Site s, int index) const {
-    std::array<SiteSpinor<Real>, Flavours> sum{};
+  // A 16-bit kernel has bandwidth to spare, and fetches ahead: its links, then by `prefetch` what it reads
+  // next.
+  template <int Flavours, bool Boundary, class Prefetch>
+  TREFOIL_INLINE std::array<SiteSpinor<Lanes<Real>>, Flavours> at(const Places& places,
+                                                                  const Prefetch& prefetch) const {
+    std::array<SiteSpinor<Lanes<Real>>, Flavours> sum{};
     for_each_constant<face_count>([&](auto face) {
-      const auto u = links.template load<face()>(index >> 1);
-      TREFOIL_UNROLL
-      for (int f = 0; f < Flavours; ++f) {
-        const auto neighbour = neighbours.template across<face(), Boundary>(s, index, f);
-        add_hop<face()>(sum[f], P == Precision::half ? factor * neighbour.scale : factor, u, neighbour.h);
+      if constexpr (P == Precision::half && face() % 2 == 0) {
+        if constexpr (face() + 2 < face_count) {
+          links.tiles.template prefetch<12>(places.half_indices[0], 3 * (face() / 2 + 1));
+        } else {
+          prefetch();
+        }
       }
+      const auto u = link<face()>(places);
+      TREFOIL_UNROLL
+      for (int f = 0; f < Flavours; ++f) add_neighbour<face(), Boundary>(sum[f], u, places, f);
     });
     return sum;
+  }
+
+ private:
+  template <int Face>
+  TREFOIL_SHARED ColourMatrix<Lanes<Real>> link(const Places& places) const {
+    return links.template completed<Face>(
+        gather([&](int lane) { return links.template rows<Face>(places.half_indices[lane]); }));
+  }
+
+  template <int Face, bool Boundary>
+  TREFOIL_SHARED void add_neighbour(SiteSpinor<Lanes<Real>>& sum, const ColourMatrix<Lanes<Real>>& u,
+                                    const Places& places, int flavour) const {
+    Lanes<Real> weight = factor;
+    const auto h = gather([&](int lane) {
+      const auto neighbour =
+          neighbours.template across<Face, Boundary>(places.sites[lane], places.indices[lane], flavour);
+      if constexpr (P == Precision::half) set_lane(weight, lane, factor * neighbour.scale);
+      return neighbour.h;
+    });
+    add_hop<Face>(sum, weight, u, h);
   }
 };
 

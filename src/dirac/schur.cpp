@@ -89,11 +89,17 @@ void SchurOperator::apply_even(Spinor& even, const Spinor& x, const Spinor* sour
 void SchurOperator::apply_odd(Spinor& out, const Spinor& x, const Spinor& even,
                               const OddFusion& fusion) const {
   with_shape_of(x, [&]<Precision P, int Flavours>() {
-    launch_stencil<SchurOdd, P, Flavours>(*fields_, Parity::odd, even, -parameters_.kappa, fusion.sums,
+    const auto launch_as = [&]<template <Precision, int, bool> class Kernel>() {
+      launch_stencil<Kernel, P, Flavours>(*fields_, Parity::odd, even, -parameters_.kappa, fusion.sums,
                                           fields_->diagonal<P>(parameters_, Parity::odd), out.view<P>(),
                                           x.view<P>(), optional_view<P>(fusion.y), optional_view<P>(fusion.z),
                                           fusion.weights, fusion.device_weights,
                                           static_cast<RealOf<P>>(fusion.x_norm_weight), fusion.halted);
+    };
+    if constexpr (Flavours == 1) {
+      if (fusion.divided) return launch_as.template operator()<SchurOddDivided>();
+    }
+    launch_as.template operator()<SchurOdd>();
   });
 }
 

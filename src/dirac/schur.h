@@ -25,6 +25,7 @@ struct OddFusion {
   // Two slots, which gain |out|^2 + x_norm_weight |x|^2, and Re(y^+ out).
   std::int64_t* sums = nullptr;
   double x_norm_weight = 0;
+  bool divided = false;         // A_o^-1 Q in place of Q; one flavour only
   const int* halted = nullptr;  // on the device; non-zero skips the work
 };
 

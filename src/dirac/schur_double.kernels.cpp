@@ -3,8 +3,6 @@
 
 namespace trefoil {
 
-TREFOIL_KERNEL(PackFaces<Precision::full>);
-TREFOIL_SCHUR_KERNELS(Precision::full, 1);
-TREFOIL_SCHUR_KERNELS(Precision::full, 2);
+TREFOIL_SCHUR_KERNELS(Precision::full);
 
 }  // namespace trefoil

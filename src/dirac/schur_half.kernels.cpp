@@ -3,8 +3,6 @@
 
 namespace trefoil {
 
-TREFOIL_KERNEL(PackFaces<Precision::half>);
-TREFOIL_SCHUR_KERNELS(Precision::half, 1);
-TREFOIL_SCHUR_KERNELS(Precision::half, 2);
+TREFOIL_SCHUR_KERNELS(Precision::half);
 
 }  // namespace trefoil

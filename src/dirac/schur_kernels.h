@@ -4,7 +4,7 @@
 #include "dirac/clover.h"
 #include "dirac/hopping.h"
 #include "dirac/schur.h"
-#include "lattice/linear_algebra_kernels.h"
+#include "lattice/spinor_lanes.h"
 
 namespace trefoil {
 
@@ -22,27 +22,27 @@ constexpr double stencil_bytes(int spinors) {
 // out = A_e^-1 (H_eo x + source)
 template <Precision P, int Flavours, bool Boundary>
 struct SchurEven {
+  static constexpr int lanes = lane_count;
+  static constexpr int sums = 0;
   static constexpr int registers = stencil_registers<P, Flavours>;
   static std::string name() { return kernel_name(Boundary ? "even boundary" : "even stencil", P, Flavours); }
   static Cost cost() { return {stencil_bytes<P>(2 * Flavours), Flavours * (Hopping<P>::flops + 1700)}; }
 
   TREFOIL_INLINE bool skipped() const { return halted != nullptr && *halted != 0; }
 
-  TREFOIL_INLINE void operator()(int item) const {
-    const Site s = hopping.sites.template site<Boundary>(item);
-    const int index = hopping.sites.geometry.index(s);
-    const int site = index >> 1;
-    auto sum = hopping.template at<Flavours, Boundary>(s, index);
+  template <class Sink>
+  TREFOIL_INLINE void in_lanes(int first_item, int items, const Sink& /*sink*/) const {
+    const Places places = hopping.sites.template places<Boundary>(first_item, items);
+    const auto& sites = places.half_indices;
+    auto sum =
+        hopping.template at<Flavours, Boundary>(places, [&] { diagonal.clover.tiles.prefetch(sites[0]); });
     if constexpr (P == Precision::full && Flavours == 1) {
-      if (source.tiles.data != nullptr) {
-        const auto added = source.load(site);
-        TREFOIL_UNROLL
-        for (int i = 0; i < 12; ++i) sum[0][i] += added[i];
-      }
+      if (source.tiles.data != nullptr) add_scaled(sum[0], Lanes<double>{1}, load_lanes(source, sites));
     }
-    diagonal.invert(site, sum);
+    diagonal.invert(sites, sum);
     TREFOIL_UNROLL
-    for (int f = 0; f < Flavours; ++f) out.store(site + f * hopping.neighbours.flavour_stride, sum[f]);
+    for (int f = 0; f < Flavours; ++f)
+      store_lanes(out, sites, items, f * hopping.neighbours.flavour_stride, sum[f]);
   }
 
   Hopping<P> hopping;
@@ -53,41 +53,67 @@ struct SchurEven {
 };
 
 // gamma_5 (A_o x - H_oe e), with the vector work of an iteration fused in: see OddFusion.
-template <Precision P, int Flavours, bool Boundary>
-struct SchurOdd {
+// `Divided` is gamma_5 (x - A_o^-1 H_oe e).
+template <Precision P, int Flavours, bool Boundary, bool Divided>
+struct OddStencil {
   using Real = RealOf<P>;
+  using Value = Lanes<Real>;
+  static constexpr int lanes = lane_count;
+  static constexpr int sums = 2;
   static constexpr int registers = stencil_registers<P, Flavours>;
-  static std::string name() { return kernel_name(Boundary ? "odd boundary" : "odd stencil", P, Flavours); }
+  static std::string name() {
+    return kernel_name(Boundary ? "odd boundary" : "odd stencil", P, Flavours) + (Divided ? ", divided" : "");
+  }
 
   Cost cost() const {
     const int spinors = 3 + (y.tiles.data != nullptr ? 1 : 0) + (z.tiles.data != nullptr ? 1 : 0);
-    return {stencil_bytes<P>(spinors * Flavours), Flavours * (Hopping<P>::flops + 650)};
+    return {stencil_bytes<P>(spinors * Flavours), Flavours * (Hopping<P>::flops + (Divided ? 1800 : 650))};
   }
 
   TREFOIL_INLINE bool skipped() const { return halted != nullptr && *halted != 0; }
 
-  TREFOIL_INLINE Terms<2> operator()(int item) const {
-    const Site s = hopping.sites.template site<Boundary>(item);
-    const int index = hopping.sites.geometry.index(s);
-    const int site = index >> 1;
+  template <class Sink>
+  TREFOIL_INLINE void in_lanes(int first_item, int items, const Sink& sink) const {
+    const Places places = hopping.sites.template places<Boundary>(first_item, items);
+    const auto& sites = places.half_indices;
     const int stride = hopping.neighbours.flavour_stride;
-    auto sum = hopping.template at<Flavours, Boundary>(s, index);
-    Real norm = 0;
-    Real overlap = 0;
-    {
+    auto sum = hopping.template at<Flavours, Boundary>(places, [&] {
+      diagonal.clover.tiles.prefetch(sites[0]);
+      TREFOIL_UNROLL
+      for (int f = 0; f < Flavours; ++f) {
+        x.tiles.prefetch(sites[0] + f * stride);
+        if (y.tiles.data != nullptr) y.tiles.prefetch(sites[0] + f * stride);
+      }
+    });
+    Value norm = 0;
+    Value overlap = 0;
+    if constexpr (Divided) {
+      diagonal.invert(sites, sum);
+      add_field(sum[0], 1, x, sites, 0);
+    } else {
       decltype(sum) own;
       TREFOIL_UNROLL
-      for (int f = 0; f < Flavours; ++f) own[f] = x.load(site + f * stride);
+      for (int f = 0; f < Flavours; ++f) own[f] = load_lanes(x, sites, f * stride);
       if (x_norm_weight != 0) {
         TREFOIL_UNROLL
-        for (int f = 0; f < Flavours; ++f) norm = mad(x_norm_weight, real_dot(own[f], own[f]), norm);
+        for (int f = 0; f < Flavours; ++f) norm = mad(Value{x_norm_weight}, real_dot(own[f], own[f]), norm);
       }
-      diagonal.add_applied(site, sum, own);
+      diagonal.add_applied(sites, sum, own);
     }
     const Weights w = device_weights != nullptr ? *device_weights : weights;
     TREFOIL_UNROLL
-    for (int f = 0; f < Flavours; ++f) finish(site + f * stride, w, sum[f], norm, overlap);
-    return {norm, overlap};
+    for (int f = 0; f < Flavours; ++f) {
+      const auto upper = static_cast<Real>(w.result);
+      const Real lower = upper * static_cast<Real>(w.lower_sign);
+      TREFOIL_UNROLL
+      for (int i = 0; i < 12; ++i) sum[f][i] = Value{i < 6 ? upper : lower} * sum[f][i];
+      if (z.tiles.data != nullptr) add_field(sum[f], static_cast<Real>(w.z), z, sites, f * stride);
+      if (y.tiles.data != nullptr)
+        overlap = overlap + add_field(sum[f], static_cast<Real>(w.y), y, sites, f * stride);
+      norm = norm + real_dot(sum[f], sum[f]);
+      store_lanes(out, sites, items, f * stride, sum[f]);
+    }
+    for (int lane = 0; lane < items; ++lane) sink(Terms<2>{get_lane(norm, lane), get_lane(overlap, lane)});
   }
 
   Hopping<P> hopping;
@@ -97,30 +123,23 @@ struct SchurOdd {
   const Weights* device_weights;
   Real x_norm_weight;
   const int* halted;
-
- private:
-  TREFOIL_SHARED void finish(int site, const Weights& w, SiteSpinor<Real>& value, Real& norm,
-                             Real& overlap) const {
-    const auto factor = static_cast<Real>(w.result);
-    const Real lower_factor = factor * static_cast<Real>(w.lower_sign);
-    TREFOIL_UNROLL
-    for (int i = 0; i < 12; ++i) value[i] = (i < 6 ? factor : lower_factor) * value[i];
-    if (z.tiles.data != nullptr) add_scaled(value, static_cast<Real>(w.z) * z.scale(site), z.unscaled(site));
-    if (y.tiles.data != nullptr) {
-      const auto old = y.unscaled(site);
-      const Real scale = y.scale(site);
-      add_scaled(value, static_cast<Real>(w.y) * scale, old);
-      overlap = mad(scale, real_dot(old, value), overlap);
-    }
-    norm += real_dot(value, value);
-    out.store(site, value);
-  }
 };
 
-#define TREFOIL_SCHUR_KERNELS(precision, flavours)       \
-  TREFOIL_KERNEL(SchurEven<precision, flavours, false>); \
-  TREFOIL_KERNEL(SchurEven<precision, flavours, true>);  \
-  TREFOIL_KERNEL(SchurOdd<precision, flavours, false>);  \
-  TREFOIL_KERNEL(SchurOdd<precision, flavours, true>)
+template <Precision P, int Flavours, bool Boundary>
+using SchurOdd = OddStencil<P, Flavours, Boundary, false>;
+template <Precision P, int Flavours, bool Boundary>
+using SchurOddDivided = OddStencil<P, Flavours, Boundary, true>;
+
+#define TREFOIL_STENCIL(kernel, precision, flavours)  \
+  TREFOIL_KERNEL(kernel<precision, flavours, false>); \
+  TREFOIL_KERNEL(kernel<precision, flavours, true>)
+
+#define TREFOIL_SCHUR_KERNELS(precision)    \
+  TREFOIL_KERNEL(PackFaces<precision>);     \
+  TREFOIL_STENCIL(SchurEven, precision, 1); \
+  TREFOIL_STENCIL(SchurEven, precision, 2); \
+  TREFOIL_STENCIL(SchurOdd, precision, 1);  \
+  TREFOIL_STENCIL(SchurOdd, precision, 2);  \
+  TREFOIL_STENCIL(SchurOddDivided, precision, 1)
 
 }  // namespace trefoil

@@ -3,8 +3,6 @@
 
 namespace trefoil {
 
-TREFOIL_KERNEL(PackFaces<Precision::single>);
-TREFOIL_SCHUR_KERNELS(Precision::single, 1);
-TREFOIL_SCHUR_KERNELS(Precision::single, 2);
+TREFOIL_SCHUR_KERNELS(Precision::single);
 
 }  // namespace trefoil

@@ -51,6 +51,21 @@ struct Tiles {
     return values;
   }
 
+  // Has a GPU fetch the first N numbers from `first_chunk` on into its L2 cache, for the site's whole tile.
+  template <int N = Count>
+  TREFOIL_INLINE void prefetch([[maybe_unused]] int site, [[maybe_unused]] int first_chunk = 0) const {
+#ifdef __CUDA_ARCH__
+    constexpr int lines = N / per_chunk * 4;
+    const int lane = site % tile_sites;
+    TREFOIL_UNROLL
+    for (int line = 0; line < lines; line += tile_sites) {
+      const auto* address = chunk(site - lane, first_chunk) + 8 * (line + lane);
+      if (line + tile_sites <= lines || line + lane < lines)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+    }
+#endif
+  }
+
   // Fills up the last chunk with zeros.
   template <std::size_t N>
   TREFOIL_INLINE void store(int site, const std::array<T, N>& values, int first_chunk = 0) const {

@@ -140,7 +140,10 @@ void copy(void* to, const void* from, std::size_t bytes) {
 }
 
 void upload(void* to, const void* host, std::size_t bytes) {
-  transfer(to, host, bytes, profile::Category::upload);
+  if (bytes > mailbox_bytes) return transfer(to, host, bytes, profile::Category::upload);
+  // From pageable memory the call returns once it has taken a copy.
+  check(cudaMemcpyAsync(to, host, bytes, cudaMemcpyHostToDevice, stream()), "copying");
+  profile::add_transfer(profile::Category::upload, bytes, 0);
 }
 
 void download(void* host, const void* from, std::size_t bytes) {

@@ -15,6 +15,11 @@
 //   TREFOIL_INLINE bool skipped() const;     true makes the whole launch do nothing
 //   static constexpr int registers = 128;    a cap for one GPU thread; also has the launch shape tuned
 //
+// A kernel that a CPU should run on several items at once (lattice/lanes.h) has, in place of operator():
+//
+//   static constexpr int lanes, sums;
+//   void in_lanes(int first_item, int items, const Sink& sink) const;    calls sink(Terms) for each item
+//
 // One *.kernels.cpp file includes platform/instantiate.h and says TREFOIL_KERNEL(Scale). Only that file is
 // compiled for each back end; any host code may launch the kernel.
 #pragma once
@@ -44,12 +49,29 @@ using Terms = std::array<double, N>;
 namespace detail {
 
 template <class Kernel>
+concept HasLanes = Kernel::lanes >
+0;
+
+template <class Kernel>
 constexpr int sum_count() {
-  using Result = decltype(std::declval<const Kernel&>()(0));
-  if constexpr (std::is_void_v<Result>) {
+  if constexpr (HasLanes<Kernel>) {
+    return Kernel::sums;
+  } else if constexpr (std::is_void_v<std::invoke_result_t<const Kernel&, int>>) {
     return 0;
   } else {
-    return std::tuple_size_v<Result>;
+    return std::tuple_size_v<std::invoke_result_t<const Kernel&, int>>;
+  }
+}
+
+template <class Kernel, class Sink>
+TREFOIL_INLINE void run_items(const Kernel& kernel, int first, [[maybe_unused]] int items,
+                              [[maybe_unused]] const Sink& sink) {
+  if constexpr (HasLanes<Kernel>) {
+    kernel.in_lanes(first, items, sink);
+  } else if constexpr (sum_count<Kernel>() == 0) {
+    kernel(first);
+  } else {
+    sink(kernel(first));
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "platform/launch.h"
 
 namespace trefoil::detail {
@@ -13,25 +15,25 @@ void run_on_cpu(const Kernel& kernel, int count, [[maybe_unused]] std::int64_t* 
     if (kernel.skipped()) return;
   }
   constexpr int terms = sum_count<Kernel>();
+  const int lanes = [] {
+    if constexpr (HasLanes<Kernel>) return Kernel::lanes;
+    return 1;
+  }();
   const Cost cost = kernel.cost();
 #pragma omp parallel if ((cost.bytes + cost.flops) * count > least_work_for_threads)
   {
     const Kernel mine = kernel;
-    if constexpr (terms == 0) {
+    std::array<std::array<std::int64_t, exact::words_per_sum>, terms> words{};
+    const auto add_terms = [&](const Terms<terms>& values) {
+      for (int i = 0; i < terms; ++i) exact::add(words[i].data(), values[i]);
+    };
 #pragma omp for schedule(static) nowait
-      for (int item = 0; item < count; ++item) mine(item);
-    } else {
-      std::int64_t words[terms][exact::words_per_sum] = {};
-#pragma omp for schedule(static) nowait
-      for (int item = 0; item < count; ++item) {
-        const auto values = mine(item);
-        for (int i = 0; i < terms; ++i) exact::add(words[i], values[i]);
-      }
-      if (sums != nullptr) {
+    for (int first = 0; first < count; first += lanes)
+      run_items(mine, first, std::min(lanes, count - first), add_terms);
+    if (terms > 0 && sums != nullptr) {
 #pragma omp critical
-        for (int i = 0; i < terms; ++i) {
-          for (int w = 0; w < exact::words_per_sum; ++w) sums[i * exact::words_per_slot + w] += words[i][w];
-        }
+      for (int i = 0; i < terms; ++i) {
+        for (int w = 0; w < exact::words_per_sum; ++w) sums[i * exact::words_per_slot + w] += words[i][w];
       }
     }
   }

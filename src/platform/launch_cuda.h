@@ -64,11 +64,9 @@ __global__ void __launch_bounds__(largest_block, 65536 / (largest_block * regist
   }
   const int item = (backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * blockDim.x + threadIdx.x;
   constexpr int terms = detail::sum_count<Kernel>();
-  if constexpr (terms == 0) {
-    if (item < count) kernel(item);
-  } else {
-    Terms<terms> values{};
-    if (item < count) values = kernel(item);
+  Terms<terms> values{};
+  if (item < count) detail::run_items(kernel, item, 1, [&](const Terms<terms>& mine) { values = mine; });
+  if constexpr (terms > 0) {
     if (sums == nullptr) return;
     std::int64_t* replica = sums + blockIdx.x % exact::replicas * exact::words_per_sum;
 #pragma unroll

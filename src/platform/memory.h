@@ -42,7 +42,7 @@ class Buffer {
   bool on_gpu_ = false;
 };
 
-// Both wait for the launched work, and count in the profile.
+// Both come after the launched work, and count in the profile. `host` is ordinary, unpinned memory.
 void upload(void* device, const void* host, std::size_t bytes);
 void download(void* host, const void* device, std::size_t bytes);
 

@@ -16,8 +16,10 @@
 // Large site functions: inlined on the GPU, compiled once on the CPU.
 #ifdef __CUDACC__
 #define TREFOIL_SHARED __host__ __device__ __forceinline__
+#define TREFOIL_FLATTEN
 #else
-#define TREFOIL_SHARED __attribute__((noinline)) inline
+#define TREFOIL_SHARED __attribute__((noinline, flatten)) inline
+#define TREFOIL_FLATTEN __attribute__((flatten))
 #endif
 
 #if defined(__CUDA_ARCH__)

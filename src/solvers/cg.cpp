@@ -32,6 +32,8 @@ class System {
     if (start == Start::from_zero) x.clear();
     double norm = start == Start::from_zero ? source_norm_ : true_residual(x);
     const double bound = goal_.bound(source_norm_);
+    SolveGoal inner_goal = goal_;
+    inner_goal.precision = precision;
     std::optional<CgIteration> iteration;
     double smallest = norm;
     for (int idle_updates = 0; !(norm <= bound);) {
@@ -43,10 +45,12 @@ class System {
                            norm / source_norm_, done, bound / source_norm_);
       }
       const bool first = !iteration;
-      if (first) iteration.emplace(q_, shift_, x, precision, norm);
-      iteration->run(first && start == Start::from_zero ? b_ : residual_, norm, bound, goal_.max_iterations);
+      if (first) iteration.emplace(q_, shift_, x, inner_goal, norm);
+      iteration->run(first && start == Start::from_zero ? b_ : residual_, norm, bound);
       work_.iterations += iteration->iterations() - done;
       norm = true_residual(x);
+      log::debug("CG, shift {:.2e}: |r|/|b| = {:.2e} after {} iterations", shift_, norm / source_norm_,
+                 iteration->iterations());
       idle_updates = norm < 0.9 * smallest ? 0 : idle_updates + 1;
       smallest = std::min(smallest, norm);
     }

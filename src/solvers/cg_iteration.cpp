@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dirac/dirac_fields.h"
 #include "lattice/linear_algebra.h"
 
 namespace trefoil {
 namespace {
 
 constexpr double first_inner_norm = 0x1p20;
+constexpr double tolerated_gap = 0.2;  // over the iterated residual
 
 // How far the residual may fall before rounding in this precision has parted it from the true one.
 constexpr double reliable_drop(Precision precision) {
@@ -26,41 +28,56 @@ int turns_to_queue(const CgState& state, double start_residual2, int iterations)
 
 }  // namespace
 
-CgIteration::CgIteration(const SchurOperator& q, double shift, Spinor& x, Precision precision,
+CgIteration::CgIteration(const SchurOperator& q, double shift, Spinor& x, const SolveGoal& goal,
                          double first_norm)
     : q_(q),
+      adjoint_(q.adjoint()),
       shift_(shift),
+      preconditioned_(goal.precondition && x.flavours() == 1 && shift == 0 && q.parameters().csw != 0),
+      max_iterations_(goal.max_iterations),
       x_(&x),
       unit_(first_norm / first_inner_norm),
-      residual_(x.like(precision)),
-      even_(x.like(precision)),
-      half_way_(x.like(precision)) {
-  for (int slot = 0; slot < ring_size; ++slot) ring_.push_back(x.like(precision));
+      residual_(x.like(goal.precision)),
+      even_(x.like(goal.precision)),
+      half_way_(x.like(goal.precision)) {
+  for (int slot = 0; slot < ring_size; ++slot) ring_.push_back(x.like(goal.precision));
   ring_.front().clear();
-  state_.clear();
-  q.prepare(precision);
+
+  q.prepare(goal.precision);
 }
 
-void CgIteration::update_direction(int to_slot, int from_slot) {
-  with_precision(residual_.precision(), [&]<Precision P>() {
-    launch(UpdateDirection<P>{ring_[to_slot].view<P>(), residual_.view<P>(), ring_[from_slot].view<P>(),
-                              state()},
-           residual_.items());
+void CgIteration::launch_recombine(Spinor& out, const Spinor& first, const Spinor& second, Factors factors,
+                                   const SchurOperator* divisor, const CgState* from_state,
+                                   std::int64_t* sums) const {
+  with_precision(out.precision(), [&]<Precision P>() {
+    Recombine<P> kernel{out.view<P>(), first.view<P>(), second.view<P>(), {}, factors, from_state};
+    if (divisor != nullptr && preconditioned_)
+      kernel.divisor = q_.fields().diagonal<P>(divisor->parameters(), Parity::odd);
+    launch(kernel, out.items(), sums);
   });
+}
+
+Terms<2> CgIteration::recombine(Spinor& out, const Spinor& first, const Spinor& second, Factors factors,
+                                const SchurOperator* divisor) const {
+  const Sums sums(2);
+  launch_recombine(out, first, second, factors, divisor, nullptr, sums.slot(0));
+  const auto totals = sums.collect();
+  return {totals[0], totals[1]};
 }
 
 void CgIteration::turn_of_ring() {
   const int* halted = &state()->halted;
   for (int slot = 0; slot < ring_size; ++slot) {
     const Spinor& direction = ring_[slot];
-    q_.adjoint().apply(half_way_, direction, even_,
-                       {.sums = sums_.slot(0), .x_norm_weight = shift_, .halted = halted});
+    adjoint_.apply(half_way_, direction, even_,
+                   {.sums = sums_.slot(0), .x_norm_weight = shift_, .halted = halted});
     finish(sums_, StepLength{state(), slot, shift_});
     q_.apply(residual_, half_way_, even_,
              {.y = &residual_,
               .z = shift_ != 0 ? &direction : nullptr,
               .device_weights = &state()->residual_weights,
               .sums = sums_.slot(0),
+              .divided = preconditioned_,
               .halted = halted});
     finish(sums_, NextDirection{state()});
     if (slot + 1 == ring_size) {
@@ -70,30 +87,57 @@ void CgIteration::turn_of_ring() {
         launch(kernel, x_->items());
       });
     }
-    update_direction((slot + 1) % ring_size, slot);
+    launch_recombine(ring_[(slot + 1) % ring_size], residual_, direction, {}, &adjoint_, state());
   }
 }
 
-void CgIteration::run(const Spinor& residual, double norm, double bound, int max_iterations) {
-  const Precision precision = residual_.precision();
-  assign(residual_, residual, 1 / unit_);
-  with_precision(precision, [&]<Precision P>() {
-    launch(RealDot<P>{residual_.view<P>(), ring_[seen_.last_slot].view<P>()}, residual_.items(),
-           sums_.slot(0));
-  });
-  // A true residual far above the iterated one has little to do with the old direction.
-  const double residual2 = std::pow(norm / unit_, 2);
-  const bool restart = !(residual2 < 100 * seen_.residual2);
-  const double goal = 0.97 * bound / unit_;
-  finish(sums_, Resume{state(), residual2, goal * goal, std::pow(reliable_drop(precision), 2), restart});
-  update_direction(0, seen_.last_slot);
-
+// Starts from the direction that `factors` make of the residual and the last direction.
+void CgIteration::iterate(double goal2, double drop, Factors factors, double residual2) {
+  launch_recombine(ring_.front(), residual_, ring_[seen_.last_slot], factors, &adjoint_);
+  seen_.residual2 = seen_.peak_residual2 = residual2;
+  seen_.goal2 = goal2;
+  seen_.drop2 = drop * drop;
+  seen_.pending = seen_.halted = 0;
+  upload(state(), &seen_, sizeof(CgState));
   const int first_iteration = seen_.iterations;
   for (int turns = 1;; turns = turns_to_queue(seen_, residual2, seen_.iterations - first_iteration)) {
     for (int turn = 0; turn < turns; ++turn) turn_();
     download(&seen_, state(), sizeof(CgState));
-    if (seen_.halted != 0 || seen_.iterations >= max_iterations) return;
+    if (seen_.halted != 0 || seen_.iterations >= max_iterations_) return;
   }
+}
+
+// The true residual differs from the iterated one by a gap that lies in the fast modes. A wide one would
+// spoil the search direction, so a few iterations of its own shrink it first. It is in `even_`.
+double CgIteration::narrow_gap(double gap2, double goal2) {
+  const Spinor iterated = residual_.clone();
+  const Spinor direction = ring_[seen_.last_slot].clone();
+  launch_recombine(residual_, even_, even_, {1, 0});
+  iterate(goal2, 0, {1, 0}, gap2);
+  launch_recombine(ring_[seen_.last_slot], direction, direction, {1, 0});
+  return recombine(residual_, residual_, iterated, {1, 1})[0];
+}
+
+void CgIteration::run(const Spinor& residual, double norm, double bound) {
+  const CgState before = seen_;
+  const double drop = reliable_drop(residual_.precision());
+  assign(even_, residual, 1 / unit_);
+  const auto [true2, overlap] = recombine(half_way_, even_, ring_[seen_.last_slot], {1, 0}, &q_);
+  const double goal2 = true2 * std::pow(0.97 * bound / norm, 2);
+  // A true residual far above the iterated one has little to do with the old direction.
+  const bool restart = !(true2 < 1e4 * before.last_residual2);
+  if (!restart) {
+    const double tolerated2 = tolerated_gap * tolerated_gap * before.last_residual2;
+    const double gap2 = recombine(even_, half_way_, residual_, {1, -1})[0];
+    if (gap2 > tolerated2) {
+      const double residual2 = narrow_gap(gap2, tolerated2);
+      return iterate(goal2, drop, {1, residual2 / before.residual2}, residual2);
+    }
+  }
+  // The old direction is made orthogonal to the new residual.
+  launch_recombine(residual_, half_way_, half_way_, {1, 0});
+  const double beta = restart ? 0 : true2 / before.residual2;
+  iterate(goal2, drop, {1 - beta * overlap / true2, beta}, true2);
 }
 
 }  // namespace trefoil

@@ -1,23 +1,33 @@
 // The scalars of CG stay on the device, with its stopping test. One iteration is
 //   s = Q^+ p, with |s|^2 + shift |p|^2        two stencils, then StepLength
 //   r -= alpha (Q s + shift p), with its sums  two stencils, then NextDirection
-//   p = r + beta p                             UpdateDirection, into the next slot of a ring
+//   p = r + beta p                             Recombine, into the next slot of a ring
 // and once for each turn of the ring AddDirections brings the solution up to date.
+//
+// For one flavour with a clover term, CG is preconditioned by (A_o A_o^+)^-1, which saves a quarter of the
+// iterations: r then holds A_o^-1 times the residual, and enters p through (A_o^+)^-1.
 #pragma once
 
+#include "dirac/clover.h"
 #include "dirac/schur.h"
-#include "lattice/linear_algebra_kernels.h"
+#include "lattice/spinor_lanes.h"
 
 namespace trefoil {
 
 constexpr int ring_size = 8;
 
+// Of the two fields of a Recombine.
+struct Factors {
+  double first;
+  double second;
+};
+
 struct CgState {
   Weights residual_weights;
   double step_lengths[ring_size];
-  double residual_factor;  // of r in the next direction
-  double beta;
-  double residual2;
+  Factors direction_factors;
+  double residual2;  // that the present direction was made from
+  double last_residual2;
   double peak_residual2;  // since the last reliable update
   double goal2;
   double drop2;  // the fall from the peak that asks for a reliable update
@@ -58,9 +68,9 @@ struct NextDirection {
     // Polak and Ribiere's beta, which forgives a loss of orthogonality.
     const double residual2 = totals[0];
     const double change = residual2 - totals[1];
-    state->beta = (change > 0 ? change : residual2) * reciprocal(old.residual2);
-    state->residual_factor = 1;
+    state->direction_factors = {1, (change > 0 ? change : residual2) * reciprocal(old.residual2)};
     state->iterations = old.iterations + 1;
+    state->last_residual2 = residual2;
     if (residual2 > old.goal2 && residual2 > old.drop2 * old.peak_residual2) {
       state->residual2 = residual2;
       state->peak_residual2 = residual2 > old.peak_residual2 ? residual2 : old.peak_residual2;
@@ -72,53 +82,49 @@ struct NextDirection {
   CgState* state;
 };
 
-// After the residual has been replaced by the true one: the old direction is made orthogonal to it.
-struct Resume {
-  static constexpr int sums = 1;
-  static std::string name() { return "CG scalars"; }
-
-  TREFOIL_INLINE void operator()(const Terms<1>& overlap) const {
-    state->beta = restart ? 0 : residual2 / state->residual2;
-    state->residual_factor = 1 - state->beta * overlap[0] / residual2;
-    state->residual2 = state->peak_residual2 = residual2;
-    state->goal2 = goal2;
-    state->drop2 = drop2;
-    state->pending = state->halted = 0;
-  }
-
-  CgState* state;
-  double residual2, goal2, drop2;
-  bool restart;
-};
-
+// out = a D^-1 first + b second, where D is a site-diagonal operator on one flavour, or 1 if it has no clover
+// term. The sums are |out|^2 and Re(first^+ second).
 template <Precision P>
-struct RealDot {
-  static std::string name() { return kernel_name("real dot", P); }
-  static Cost cost() { return {2 * SpinorView<P>::site_bytes, 48}; }
-
-  TREFOIL_INLINE Terms<1> operator()(int site) const { return {real_dot(x.load(site), y.load(site))}; }
-
-  SpinorView<P> x, y;
-};
-
-template <Precision P>
-struct UpdateDirection {
+struct Recombine {
   using Real = RealOf<P>;
+  using Value = Lanes<Real>;
+  static constexpr int lanes = lane_count;
+  static constexpr int sums = 2;
   static std::string name() { return kernel_name("CG direction", P); }
-  static Cost cost() { return {3 * SpinorView<P>::site_bytes, 72}; }
-
-  TREFOIL_INLINE bool skipped() const { return state->halted != 0; }
-
-  TREFOIL_INLINE void operator()(int site) const {
-    SiteSpinor<Real> next{};
-    add_scaled(next, static_cast<Real>(state->residual_factor) * residual.scale(site),
-               residual.unscaled(site));
-    add_scaled(next, static_cast<Real>(state->beta) * direction.scale(site), direction.unscaled(site));
-    out.store(site, next);
+  Cost cost() const {
+    return {3.0 * SpinorView<P>::site_bytes + (divides() ? CloverView<P>::Storage::site_bytes : 0),
+            divides() ? 1900.0 : 190};
   }
 
-  SpinorView<P> out, residual, direction;
-  const CgState* state;
+  TREFOIL_INLINE bool divides() const { return divisor.clover.tiles.data != nullptr; }
+  TREFOIL_INLINE bool skipped() const { return state != nullptr && state->halted != 0; }
+
+  template <class Sink>
+  TREFOIL_INLINE void in_lanes(int first_site, int items, const Sink& sink) const {
+    const Factors f = state != nullptr ? state->direction_factors : factors;
+    LaneSites sites;
+    for (int lane = 0; lane < lane_count; ++lane) sites[lane] = first_site + (lane < items ? lane : 0);
+    if (P == Precision::half && divides()) {
+      second.tiles.prefetch(first_site);
+      divisor.clover.tiles.prefetch(first_site);
+    }
+    std::array<SiteSpinor<Value>, 1> value{load_lanes(first, sites)};
+    Value overlap = 0;
+    if (state == nullptr) overlap = add_field(value[0], 0, second, sites, 0);
+    if (divides()) divisor.invert(sites, value);
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) value[0][i] = Value{static_cast<Real>(f.first)} * value[0][i];
+    add_field(value[0], static_cast<Real>(f.second), second, sites, 0);
+    store_lanes(out, sites, items, 0, value[0]);
+    if (state != nullptr) return;
+    const Value norm = real_dot(value[0], value[0]);
+    for (int lane = 0; lane < items; ++lane) sink(Terms<2>{get_lane(norm, lane), get_lane(overlap, lane)});
+  }
+
+  SpinorView<P> out, first, second;
+  SiteDiagonal<P> divisor;
+  Factors factors;
+  const CgState* state;  // if given, it holds the factors, and there are no sums
 };
 
 // x += unit * sum of alpha_k p_k, in double precision.

@@ -47,22 +47,19 @@ Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Preci
       half_way_(even_.like()) {
   for (int slot = 0; slot < ring_size; ++slot) ring_.push_back(even_.like());
   assign(ring_.front(), start, 1 / norm);
-  ring_.back().clear();
-  LanczosState state{};
-  state.norm = state.inverse_norm = 1;
+  half_way_.clear();
+  const LanczosState state{};
   state_ = uploaded<LanczosState>({&state, 1});
   q.prepare(even_.precision());
 }
 
 void Lanczos::step(int slot) {
   auto* state = state_.data<LanczosState>();
-  q_.adjoint().apply(half_way_, ring_[slot], even_, {.sums = sums_.slot(0)});
-  finish(sums_, LanczosDiagonal{state, slot});
+  q_.adjoint().apply(half_way_, ring_[slot], even_,
+                     {.y = &half_way_, .device_weights = &state->u_weights, .sums = sums_.slot(0)});
+  finish(sums_, LanczosPivot{state, slot});
   q_.apply(ring_[(slot + 1) % ring_size], half_way_, even_,
-           {.y = &ring_[slot],
-            .z = &ring_[(slot + ring_size - 1) % ring_size],
-            .device_weights = &state->weights,
-            .sums = sums_.slot(0)});
+           {.y = &ring_[slot], .device_weights = &state->w_weights, .sums = sums_.slot(0)});
   finish(sums_, LanczosNorm{state, slot});
 }
 

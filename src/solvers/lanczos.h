@@ -1,4 +1,7 @@
 // The Lanczos process for Q Q^+: four fused stencils a step, and no vector kernel.
+//
+// It runs as Golub and Kahan's bidiagonalisation of Q. Rounding then reaches the residual of a solution
+// through a factor Q, which keeps it out of the slow modes, so that a few iterations of CG remove it.
 #pragma once
 
 #include <span>

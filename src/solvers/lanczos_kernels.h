@@ -5,26 +5,27 @@
 
 namespace trefoil {
 
-// The stored vectors w_j are not normalised: w_{j+1} = (Q Q^+ - alpha_j) w_j / n_j - (n_j / n_{j-1}) w_{j-1}
-// with n_j = |w_j|.
+// With w_j = n_j v_j the stored vectors, and d_j = |u_j|^2:
+//   u_j = Q^+ w_j / n_j - (n_j / d_{j-1}) u_{j-1},    w_{j+1} = Q u_j - (d_j / n_j) w_j
+// T has the diagonal d_j + n_j^2 / d_{j-1} and the off-diagonal n_{j+1}.
 struct LanczosState {
   double diagonal[Lanczos::ring_size];
   double off_diagonal[Lanczos::ring_size];
-  Weights weights;
+  Weights u_weights;  // all weights are 0 once the Krylov space is exhausted
+  Weights w_weights;
   double norm;
-  double inverse_norm;  // 0 once the Krylov space is exhausted
-  double previous_inverse_norm;
+  double pivot;
 };
 
-struct LanczosDiagonal {
-  static constexpr int sums = 1;
+struct LanczosPivot {
+  static constexpr int sums = 2;
   static std::string name() { return "Lanczos scalars"; }
 
-  TREFOIL_INLINE void operator()(const Terms<1>& totals) const {
-    const double inverse = state->inverse_norm;
-    const double alpha = totals[0] * inverse * inverse;
-    state->weights = {inverse, -alpha * inverse, -state->norm * state->previous_inverse_norm};
-    state->diagonal[slot] = alpha;
+  TREFOIL_INLINE void operator()(const Terms<2>& totals) const {
+    const Weights last = state->u_weights;
+    state->diagonal[slot] = totals[0] - last.y * state->norm;
+    state->w_weights = {1, -totals[0] * last.result, 0};
+    state->pivot = totals[0];
   }
 
   LanczosState* state;
@@ -37,8 +38,8 @@ struct LanczosNorm {
 
   TREFOIL_INLINE void operator()(const Terms<2>& totals) const {
     const double norm = std::sqrt(totals[0]);
-    state->previous_inverse_norm = state->inverse_norm;
-    state->inverse_norm = norm > 0 ? reciprocal(norm) : 0;
+    state->u_weights =
+        norm > 0 ? Weights{reciprocal(norm), -norm * reciprocal(state->pivot), 0} : Weights{0, 0, 0};
     state->norm = state->off_diagonal[slot] = norm;
   }
 

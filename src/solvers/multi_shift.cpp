@@ -16,12 +16,11 @@ struct ShiftedSystem {
   double tolerance;  // relative
   double previous_residual = 1;
 
-  // Rounding leaves a true residual of about 1e-7 |x| in single precision. That part is white noise, which
-  // the refinement removes fast; so the slow modes are worth converging some way below it, but not without
-  // end.
+  // Rounding leaves a true residual of about 1e-7 |x| in single precision. The refinement removes two orders
+  // of that fast, so the slow modes are worth converging that far below it, but not much further.
   double goal(Precision precision) const {
-    const double worthwhile = precision == Precision::full ? 0 : 1e-10 * recurrence.solution_norm();
-    return std::max(0.8 * tolerance, worthwhile);
+    const double worthwhile = precision == Precision::full ? 0 : 1e-9 * recurrence.solution_norm();
+    return worthwhile > 30 * tolerance ? worthwhile : 0.95 * tolerance;
   }
 };
 

@@ -37,13 +37,15 @@ struct SolveGoal {
   int max_iterations;
   SolverMethod method;
   Precision precision;
+  bool precondition;
 
   SolveGoal(const SolverSettings& settings, double tolerance_to_meet)
       : tolerance(tolerance_to_meet),
         relative(settings.relative),
         max_iterations(settings.max_iterations),
         method(settings.method),
-        precision(settings.precision.value_or(on_gpu() ? Precision::half : Precision::full)) {}
+        precision(settings.precision.value_or(on_gpu() ? Precision::half : Precision::full)),
+        precondition(settings.shortcuts) {}
 
   // The bound on |r| for a source of this norm.
   double bound(double source_norm) const { return relative ? tolerance * source_norm : tolerance; }

@@ -4,9 +4,8 @@
 
 namespace trefoil {
 
-#define TREFOIL_CG_KERNELS(precision)         \
-  TREFOIL_KERNEL(RealDot<precision>);         \
-  TREFOIL_KERNEL(UpdateDirection<precision>); \
+#define TREFOIL_CG_KERNELS(precision)   \
+  TREFOIL_KERNEL(Recombine<precision>); \
   TREFOIL_KERNEL(AddDirections<precision>)
 
 TREFOIL_CG_KERNELS(Precision::full);
@@ -14,11 +13,10 @@ TREFOIL_CG_KERNELS(Precision::single);
 TREFOIL_CG_KERNELS(Precision::half);
 TREFOIL_STEP(StepLength);
 TREFOIL_STEP(NextDirection);
-TREFOIL_STEP(Resume);
 
 TREFOIL_KERNEL(UpdateFollowers<Precision::full>);
 TREFOIL_KERNEL(UpdateFollowers<Precision::single>);
-TREFOIL_STEP(LanczosDiagonal);
+TREFOIL_STEP(LanczosPivot);
 TREFOIL_STEP(LanczosNorm);
 
 }  // namespace trefoil

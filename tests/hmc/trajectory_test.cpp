@@ -43,15 +43,22 @@ Outcome one_trajectory(const HmcSpec& spec, const TrajectoryRequest& request = {
   return {std::move(record), reference::to_host(links)};
 }
 
+// Without the correction's share: it has no force, so no step size removes that.
+double integration_error(Scheme scheme, int steps) {
+  const TrajectoryRecord record = one_trajectory(four_flavours(scheme, steps)).record;
+  return record.dh - record.monomials.back().action_change;
+}
+
 TEST(Trajectory, EnergyErrorFallsWithTheOrderOfTheScheme) {
   for (const auto& [scheme, order] : {std::pair{Scheme::leapfrog, 2},
                                       {Scheme::two_mn, 2},
                                       {Scheme::two_mn_position, 2},
                                       {Scheme::two_mn_fg, 4},
                                       {Scheme::omf4, 4}}) {
-    const double coarse = one_trajectory(four_flavours(scheme, 2)).record.dh;
-    const double fine = one_trajectory(four_flavours(scheme, 4)).record.dh;
-    EXPECT_NEAR(std::log2(coarse / fine), order, 0.2) << static_cast<int>(scheme);
+    const double coarse = integration_error(scheme, 2);
+    const double fine = integration_error(scheme, 4);
+    EXPECT_NEAR(std::log2(coarse / fine), order, 0.2)
+        << static_cast<int>(scheme) << ": dH " << coarse << ", " << fine;
   }
 }
 

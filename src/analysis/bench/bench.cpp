@@ -26,7 +26,10 @@ class Stopwatch {
  public:
   // Warms `job` up, which tunes its launches, then repeats it. Its kernels are read off the profile.
   void time(const std::string& name, const Job& job) {
-    repeat("warm-up", job);
+    {
+      const profile::Scope scope("warm-up");
+      for (std::int64_t units = 0; units < 20;) units += job();
+    }
     const double units = repeat(name, job);
     const auto tree = profile::report().tree;
     const auto scope = std::ranges::find(tree, name, &profile::Entry::name);
@@ -84,13 +87,18 @@ void time_solvers(Stopwatch& watch, const SchurOperator& q, const Spinor& b, Pre
 
   SolverSettings settings;
   settings.precision = precision;
-  const SolveGoal goal(settings, 1e-2);
-  watch.time(kernel_name("CG iteration", precision, b.flavours()), [&] {
-    SolverWork work;
-    Spinor solution = b.like();
-    conjugate_gradient(q, 0, b, solution, Start::from_zero, goal, work);
-    return work.iterations;
-  });
+  SolveGoal goal(settings, 1e-2);
+  const auto time_cg = [&](const char* name, bool precondition) {
+    goal.precondition = precondition;
+    watch.time(kernel_name(name, precision, b.flavours()), [&] {
+      SolverWork work;
+      Spinor solution = b.like();
+      conjugate_gradient(q, 0, b, solution, Start::from_zero, goal, work);
+      return work.iterations;
+    });
+  };
+  time_cg("CG iteration", false);
+  if (b.flavours() == 1) time_cg("preconditioned CG iteration", true);
   if (precision == Precision::half) return;
   const double bound = goal.bound(std::sqrt(norm2(b)));
   const std::vector<Pole> poles{{4e-6, bound}, {2e-6, bound}, {1e-6, bound}};
@@ -135,7 +143,7 @@ Benchmark run_benchmark(const Lattice& lattice) {
   const QuarkSolver solver(links, {0, 0, 0, 1});
   // On random links this kappa is beyond the critical one, so that a solve is long.
   for (const DiracParameters& quark :
-       {DiracParameters{0.3, 0.5, 1e-3, 0, 0, 1}, {0.3, 0.5, 1e-3, 5e-4, 0, 2}}) {
+       {DiracParameters{0.3, 0.5, 5e-3, 0, 0, 1}, {0.3, 0.5, 1e-2, 5e-3, 0, 2}}) {
     Spinor b(lattice, quark.flavours);
     random.gaussian(b);
     for (const Precision precision : {Precision::full, Precision::single, Precision::half}) {
