@@ -42,10 +42,10 @@ struct HopLinks {
   }
 };
 
-// A neighbour, projected for its hop: the value is scale * h.
+// The value is scale * unscaled.
 template <class Real>
-struct Projected {
-  HalfSpinor<Real> h;
+struct Neighbour {
+  SiteSpinor<Real> unscaled;
   Real scale;
 };
 
@@ -61,17 +61,9 @@ struct FaceView {
   float* scales;
   int sites;
 
-  TREFOIL_INLINE Projected<Real> load(int site) const {
-    if constexpr (P == Precision::half) {
-      return {tiles.load(site), scales[site]};
-    } else {
-      return {tiles.load(site), 1};
-    }
-  }
-
-  TREFOIL_INLINE void store(int site, const Projected<Real>& value) const {
-    tiles.store(site, value.h);
-    if constexpr (P == Precision::half) scales[site] = value.scale;
+  TREFOIL_INLINE void store(int site, const HalfSpinor<Real>& h, [[maybe_unused]] Real scale) const {
+    tiles.store(site, h);
+    if constexpr (P == Precision::half) scales[site] = scale;
   }
 };
 
@@ -96,19 +88,41 @@ struct Neighbours {
   Site stride;                                // of Geometry::index
   std::array<FaceView<P>, face_count> halos;  // without sites where there is none
 
-  // `index` is Geometry::index(s).
+  // `index` is Geometry::index(s). A halo's h comes as the spinor (h, 0), which projects to h again.
   template <int Face, bool Boundary>
-  TREFOIL_INLINE Projected<Real> across(Site s, int index, int flavour) const {
+  TREFOIL_INLINE Neighbour<Real> across(Site s, int index, int flavour) const {
     constexpr int mu = Face / 2;
     constexpr bool forward = Face % 2 == 1;
     const bool wraps = s[mu] == (forward ? extent[mu] - 1 : 0);
+    const int steps = 1 - static_cast<int>(wraps) * extent[mu];
+    const int site = ((index + (forward ? steps : -steps) * stride[mu]) >> 1) + flavour * flavour_stride;
     if constexpr (Boundary) {
       const FaceView<P>& halo = halos[Face];
-      if (wraps && halo.sites > 0) return halo.load(flavour * halo.sites + face_index(extent, s, mu));
+      const bool beyond = wraps && halo.sites > 0;
+      const int halo_site = flavour * halo.sites + face_index(extent, s, mu);
+      if constexpr (P == Precision::half) {
+        if (beyond) return {joined(halo.tiles.load(halo_site), {}), halo.scales[halo_site]};
+      } else {
+        // Choosing between addresses instead of branching lets the loads of all faces overlap.
+        using Half = typename FaceView<P>::Storage;
+        const Half upper{beyond ? halo.tiles.chunk(halo_site, 0) : field.tiles.chunk(site, 0)};
+        const auto lower = upper.load(0, beyond ? 0 : Half::chunks);
+        return {joined(upper.load(0), lower, beyond), 1};
+      }
     }
-    const int steps = wraps ? 1 - extent[mu] : 1;
-    const int site = ((index + (forward ? steps : -steps) * stride[mu]) >> 1) + flavour * flavour_stride;
-    return {project<Face>(field.unscaled(site)), field.scale(site)};
+    return {field.unscaled(site), field.scale(site)};
+  }
+
+ private:
+  TREFOIL_INLINE static SiteSpinor<Real> joined(const HalfSpinor<Real>& upper, const HalfSpinor<Real>& lower,
+                                                bool drop_lower = false) {
+    SiteSpinor<Real> psi;
+    TREFOIL_UNROLL
+    for (int i = 0; i < 6; ++i) {
+      psi[i] = upper[i];
+      psi[6 + i] = {drop_lower ? 0 : lower[i].re, drop_lower ? 0 : lower[i].im};
+    }
+    return psi;
   }
 };
 
@@ -171,20 +185,16 @@ struct Hopping {
   Real factor;  // times HopLinks::unit
 
   // factor * (H field)(s); the flavours share each link.
-  // A 16-bit kernel has bandwidth to spare, and fetches ahead: its links, then by `prefetch` what it reads
-  // next.
+  // In 16 bits there is bandwidth to spare for fetching the links ahead. `prefetch` is called near the end.
   template <int Flavours, bool Boundary, class Prefetch>
   TREFOIL_INLINE std::array<SiteSpinor<Lanes<Real>>, Flavours> at(const Places& places,
                                                                   const Prefetch& prefetch) const {
     std::array<SiteSpinor<Lanes<Real>>, Flavours> sum{};
     for_each_constant<face_count>([&](auto face) {
-      if constexpr (P == Precision::half && face() % 2 == 0) {
-        if constexpr (face() + 2 < face_count) {
-          links.tiles.template prefetch<12>(places.half_indices[0], 3 * (face() / 2 + 1));
-        } else {
-          prefetch();
-        }
+      if constexpr (P == Precision::half && face() % 2 == 0 && face() + 2 < face_count) {
+        links.tiles.template prefetch<12>(places.half_indices[0], 3 * (face() / 2 + 1));
       }
+      if constexpr (face() + 2 == face_count) prefetch();
       const auto u = link<face()>(places);
       TREFOIL_UNROLL
       for (int f = 0; f < Flavours; ++f) add_neighbour<face(), Boundary>(sum[f], u, places, f);
@@ -203,13 +213,13 @@ struct Hopping {
   TREFOIL_SHARED void add_neighbour(SiteSpinor<Lanes<Real>>& sum, const ColourMatrix<Lanes<Real>>& u,
                                     const Places& places, int flavour) const {
     Lanes<Real> weight = factor;
-    const auto h = gather([&](int lane) {
+    const auto psi = gather([&](int lane) {
       const auto neighbour =
           neighbours.template across<Face, Boundary>(places.sites[lane], places.indices[lane], flavour);
       if constexpr (P == Precision::half) set_lane(weight, lane, factor * neighbour.scale);
-      return neighbour.h;
+      return neighbour.unscaled;
     });
-    add_hop<Face>(sum, weight, u, h);
+    add_hop<Face>(sum, weight, u, project<Face>(psi));
   }
 };
 
@@ -227,7 +237,7 @@ struct PackFaces {
         const Site first = slices[face()].site(2 * (item - flavour * outbox.sites));
         const Site s = first.moved(face() < 2 ? 1 : 0, first.parity() == parity ? 0 : 1);
         const int site = geometry.half_index(s) + flavour * geometry.half_volume();
-        outbox.store(item, {project<opposite(face())>(field.unscaled(site)), field.scale(site)});
+        outbox.store(item, project<opposite(face())>(field.unscaled(site)), field.scale(site));
       }
       item -= flavours * outbox.sites;
     });

@@ -34,8 +34,10 @@ struct SchurEven {
   TREFOIL_INLINE void in_lanes(int first_item, int items, const Sink& /*sink*/) const {
     const Places places = hopping.sites.template places<Boundary>(first_item, items);
     const auto& sites = places.half_indices;
-    auto sum =
-        hopping.template at<Flavours, Boundary>(places, [&] { diagonal.clover.tiles.prefetch(sites[0]); });
+    auto sum = hopping.template at<Flavours, Boundary>(places, [&] {
+      if (P == Precision::half || (P == Precision::full && Flavours == 2))
+        diagonal.clover.tiles.prefetch(sites[0]);
+    });
     if constexpr (P == Precision::full && Flavours == 1) {
       if (source.tiles.data != nullptr) add_scaled(sum[0], Lanes<double>{1}, load_lanes(source, sites));
     }
@@ -78,6 +80,7 @@ struct OddStencil {
     const auto& sites = places.half_indices;
     const int stride = hopping.neighbours.flavour_stride;
     auto sum = hopping.template at<Flavours, Boundary>(places, [&] {
+      if (P != Precision::half) return;
       diagonal.clover.tiles.prefetch(sites[0]);
       TREFOIL_UNROLL
       for (int f = 0; f < Flavours; ++f) {

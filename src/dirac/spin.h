@@ -47,7 +47,7 @@ TREFOIL_INLINE Complex<Real> transported(const ColourMatrix<Real>& u, const Half
 
 // sum += factor (U h, C^+ U h)
 template <int Face, class Real>
-TREFOIL_SHARED void add_hop(SiteSpinor<Real>& __restrict sum, Real factor, const ColourMatrix<Real>& u,
+TREFOIL_INLINE void add_hop(SiteSpinor<Real>& __restrict sum, Real factor, const ColourMatrix<Real>& u,
                             const HalfSpinor<Real>& h) {
   TREFOIL_UNROLL
   for (int i = 0; i < 6; ++i) {

@@ -26,7 +26,8 @@ Rational::Rational(const MonomialSpec& spec, QuarkSolver& solver)
     : RationalBase(spec, solver), poles_(zolotarev().poles(spec.poles[0], spec.poles[1])) {}
 
 std::vector<double> Rational::bounds_by_weight(const std::vector<double>& weights, double bound) const {
-  const double share = std::ranges::max(weights) / std::sqrt(static_cast<double>(weights.size()));
+  const double share =
+      std::ranges::max(weights) * std::sqrt(std::min(1.0, 3.0 / static_cast<double>(weights.size())));
   std::vector<double> bounds;
   for (const double weight : weights)
     bounds.push_back(shortcuts() ? bound * std::max(1.0, share / weight) : bound);

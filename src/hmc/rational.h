@@ -35,7 +35,8 @@ class Rational : public RationalBase {
   double pseudofermion_action(SolverWork& work) override;
   void add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) override;
 
-  // The pole whose residual weighs most gets `bound`. The others get more, as far as they stay negligible.
+  // The pole whose residual weighs most gets `bound`. The others get more, but all weighted residuals
+  // together stay within twice its own.
   std::vector<double> bounds_by_weight(const std::vector<double>& weights, double bound) const;
 
   PartialFractions poles_;

@@ -18,6 +18,16 @@ constexpr std::size_t padded_to_tiles(std::size_t sites) {
 
 enum class Reading { cached, once };
 
+// A GPU copies the chunk, in one access. A CPU does best to read each number where it lies.
+template <Reading How, class T>
+TREFOIL_INLINE decltype(auto) load_chunk(const Chunk<T>* address) {
+#ifdef __CUDACC__
+  return How == Reading::once ? load_once(address) : Chunk<T>(*address);
+#else
+  return *address;
+#endif
+}
+
 // A view of `Count` numbers of type T for each site.
 template <class T, int Count>
 struct Tiles {
@@ -40,8 +50,7 @@ struct Tiles {
     const Chunk<T>* start = chunk(site, first_chunk);
     TREFOIL_UNROLL
     for (int c = 0; c * per_chunk < Skipped + N; ++c) {
-      const Chunk<T> loaded =
-          How == Reading::once ? load_once(start + c * tile_sites) : start[c * tile_sites];
+      const Chunk<T>& loaded = load_chunk<How>(start + c * tile_sites);
       TREFOIL_UNROLL
       for (int i = 0; i < per_chunk; ++i) {
         const int place = c * per_chunk + i - Skipped;

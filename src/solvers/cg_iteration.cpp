@@ -120,7 +120,8 @@ double CgIteration::narrow_gap(double gap2, double goal2) {
 
 void CgIteration::run(const Spinor& residual, double norm, double bound) {
   const CgState before = seen_;
-  const double drop = reliable_drop(residual_.precision());
+  // The gap grows with the solution's change, which is small while the fast modes go.
+  const double drop = reliable_drop(residual_.precision()) * (before.iterations == 0 ? 0.03 : 1);
   assign(even_, residual, 1 / unit_);
   const auto [true2, overlap] = recombine(half_way_, even_, ring_[seen_.last_slot], {1, 0}, &q_);
   const double goal2 = true2 * std::pow(0.97 * bound / norm, 2);

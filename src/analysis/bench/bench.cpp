@@ -24,8 +24,12 @@ using Job = std::function<std::int64_t()>;
 
 class Stopwatch {
  public:
+  explicit Stopwatch(std::vector<std::string> only) : only_(std::move(only)) {}
+
   // Warms `job` up, which tunes its launches, then repeats it. Its kernels are read off the profile.
   void time(const std::string& name, const Job& job) {
+    const auto is_named = [&](const std::string& part) { return name.find(part) != std::string::npos; };
+    if (!only_.empty() && std::ranges::none_of(only_, is_named)) return;
     {
       const profile::Scope scope("warm-up");
       for (std::int64_t units = 0; units < 20;) units += job();
@@ -59,6 +63,8 @@ class Stopwatch {
     }
     return static_cast<double>(units);
   }
+
+  std::vector<std::string> only_;
 };
 
 double measure_copy_bandwidth() {
@@ -134,8 +140,8 @@ void time_forces(Stopwatch& watch, GaugeField& links, const SchurOperator& q, Ra
 
 }  // namespace
 
-Benchmark run_benchmark(const Lattice& lattice) {
-  Stopwatch watch;
+Benchmark run_benchmark(const Lattice& lattice, const std::vector<std::string>& only) {
+  Stopwatch watch(only);
   watch.result.copy_bandwidth = measure_copy_bandwidth();
   RandomStream random({}, 0);
   GaugeField links(lattice);

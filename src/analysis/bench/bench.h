@@ -22,8 +22,8 @@ struct Benchmark {
   std::vector<Timing> operations;  // of several kernels, with halos, sums and reliable updates
 };
 
-// Collective.
-Benchmark run_benchmark(const Lattice& lattice);
+// Collective. Unless `only` is empty, it times the operations whose names contain one of its entries.
+Benchmark run_benchmark(const Lattice& lattice, const std::vector<std::string>& only);
 
 std::string format_benchmark(const Benchmark& benchmark);
 
