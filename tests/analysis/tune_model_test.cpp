@@ -15,14 +15,12 @@ namespace {
 // Independent oscillators, whose power p omega^2 q swings at 2 omega, with a mean square of omega^2 each.
 ForceProfile oscillators(double count, double omega, double seconds) {
   const double k = omega * omega;
-  const double m2 = count * k * 4 * k / 2;  // the model doubles what is measured site by site
+  const double m2 = count * k * 4 * k / 1.5;  // the model scales up what is measured site by site
   return {{m2, m2 * 4 * k, m2 * 16 * k * k},
           count * k,
           count * k * k,
           count * k * k * k,
-          k * k,
-          k,
-          seconds,
+          k * k, k, 0, seconds,
           0,
           0};
 }

@@ -136,9 +136,10 @@ void give_verdict(Comparison& comparison, bool exact) {
       comparison.explanation =
           fmt::format("The chains part at trajectory {}: {}.", first_worst->a.number, first_worst->reason);
       if (exact) break;
-      comparison.explanation += first_worst == rows.begin()
-                                    ? " It is their first in common: check the start field, seed and input."
-                                    : " The differences before it are too small to have grown into this.";
+      comparison.explanation +=
+          first_worst == rows.begin()
+              ? " It is their first in common: check the start field, seed and solver tolerances."
+              : " The differences before it are too small to have grown into this.";
   }
 }
 

@@ -6,13 +6,14 @@
 namespace trefoil::tune {
 
 struct ForceProfile {
-  // Mean squares of the first three time derivatives of the power p.F at a site, summed over the sites.
+  // Variances of the first three time derivatives of the power p.F at a site, summed over the sites.
   std::array<double, 3> power_moments{};
   double force_squared = 0;      // F.F
   double curvature = 0;          // F.HF
   double curvature_squared = 0;  // HF.HF
   double hessian_squared = 0;    // the mean square of H's eigenvalues
   double stiffness = 0;          // the largest eigenvalue seen
+  double mean_part = 0;  // of F: its component along the fermion force averaged over the pseudofermions
 
   // In seconds.
   double force_solve = 0;

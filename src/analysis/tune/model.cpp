@@ -10,8 +10,12 @@ namespace trefoil::tune {
 namespace {
 
 constexpr double highest_frequency = 300;
-// The power at one site is correlated with that at others: in p.Hp, each H_xy comes with an H_yx.
-constexpr double whole_over_local_variance = 2;
+// The power at one site is correlated with that at others: in p.Hp, each H_xy comes with an H_yx. That gives
+// between 1, for a Hessian that stays within a site, and 2.
+constexpr double whole_over_local_variance = 1.5;
+
+// The mean of nu^2 |I|^2. It is 2 for a single frequency, and more for a spread of them.
+constexpr double change_over_period = 2.5;
 
 double square(double x) { return x * x; }
 
@@ -42,7 +46,7 @@ std::vector<double> Model::fit_spectrum(const ForceProfile& profile) const {
   const auto [m2, m4, m6] = profile.power_moments;
   if (!(m2 > 0 && m4 > 0 && m6 > 0)) return {};
   const auto pair_from = [](double n) { return n * (n + 1); };
-  double a = 0;
+  double a = 2;  // an action is bounded, so its rate of change has no slow part
   while (a < 40 && pair_from(a + 5) / pair_from(a + 3) > m6 * m2 / (m4 * m4)) a += 0.05;
   const double b = std::pow(m6 / m2 / (pair_from(a + 3) * pair_from(a + 5)), 0.25);
 
@@ -92,6 +96,15 @@ const Model::Response& Model::response(Rule& rule, int candidate) const {
     total.integral += spectrum[i] * one.integral;
     total.higher_order += spectrum[i] * one.higher_order;
   }
+  // The integral of the power feels the slow end of its spectrum, which the derivatives do not fix. So these
+  // terms are tied to the power's variance, which is exactly F^2, and to its mean frequency.
+  if (!spectrum.empty()) {
+    const ForceProfile& profile = profiles_[candidate];
+    const double change = change_over_period * profile.force_squared / profile.power_moments[0];
+    total.integral = profile.force_squared * std::min(change, square(length_));
+    total.mixed *=
+        std::min(1.0, profile.force_squared / std::accumulate(spectrum.begin(), spectrum.end(), 0.0));
+  }
   return known.emplace(total);
 }
 
@@ -113,6 +126,8 @@ void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int 
   }
   prediction.strain = std::max(prediction.strain, step * std::sqrt(stiffness) / step_shape.stability_limit());
 
+  // Pseudofermions are independent, but the mean forces are not, and their errors add up as amplitudes.
+  double amplitude = 0;
   for (const Part& part : plan.parts) {
     const ForceProfile& profile = profiles_[part.candidate];
     if (part.level != level || profile.force_squared == 0) continue;
@@ -120,9 +135,14 @@ void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int 
     const double along = profile.curvature / profile.force_squared;
     const double squared =
         profile.curvature_squared / profile.force_squared + hessians_squared - profile.hessian_squared;
-    prediction.variance += r.error - 2 * net * along * r.mixed +
-                           squared * (square(net) * r.integral + square(gross) * r.higher_order);
+    const double variance =
+        std::max(0.0, r.error - 2 * net * along * r.mixed +
+                          squared * (square(net) * r.integral + square(gross) * r.higher_order));
+    const double mean_share = std::clamp(profile.mean_part / std::sqrt(profile.force_squared), -1.0, 1.0);
+    prediction.variance += (1 - square(mean_share)) * variance;
+    amplitude += mean_share * std::sqrt(variance);
   }
+  prediction.variance += square(amplitude);
 }
 
 Prediction Model::predict(const Plan& plan, const Scales& scales) const {

@@ -14,12 +14,19 @@ namespace {
 
 // Short against the fastest oscillation, yet long enough for a third difference to stand above solver noise.
 constexpr double history_spacing = 0.025;
-constexpr double largest_displacement = 0.02;  // of a link, in a finite difference of the force
+constexpr double largest_displacement = 0.02;   // of a link, in a finite difference of the force
+constexpr double smallest_visible_mean = 0.02;  // its share of the squared force
 constexpr int samples_that_time_a_correction = 2;
 
 void keep_least(double& least, double value) { least = std::min(least, value); }
 
 double squared_norm(const MomentumField& field) { return 2 * kinetic_energy(field); }
+
+double inner_product(const MomentumField& a, const MomentumField& b, MomentumField& scratch) {
+  scratch.copy_from(a);
+  kick(scratch, b, -1);
+  return (squared_norm(scratch) - squared_norm(a) - squared_norm(b)) / 2;
+}
 
 // Adds the force on the present links to a field of zeros.
 using ForceFunction = std::function<void(MomentumField&)>;
@@ -27,7 +34,9 @@ using ForceFunction = std::function<void(MomentumField&)>;
 // A short stretch of molecular dynamics, shared by all candidates. The gauge force alone drives it.
 class Stretch {
  public:
-  Stretch(Workbench& bench, const GaugeAction& gauge, SharedCosts& shared) : links_(bench.links()) {
+  Stretch(Workbench& bench, const GaugeAction& gauge, const MomentumField& mean_direction,
+          SharedCosts& shared)
+      : links_(bench.links()), mean_direction_(mean_direction) {
     const Lattice& lattice = links_.lattice();
     MomentumField momenta(lattice);
     bench.noise().gaussian(momenta);
@@ -55,9 +64,13 @@ class Stretch {
       kernel.momenta[k] = momenta_[k].view();
       kernel.forces[k] = forces_[k].view();
     }
-    const Terms<3> differences = sum(kernel, links_.lattice().volume());
+    // Without the fermion forces the stretch is not quite stationary, so the differences have a mean.
+    const Terms<6> differences = sum(kernel, links_.lattice().volume());
     for (int order = 1; order <= 3; ++order) {
-      sums.power_moments[order - 1] += differences[order - 1] / std::pow(history_spacing, 2 * order);
+      const double of_mean =
+          std::pow(differences[order - 1], 2) / static_cast<double>(links_.lattice().global_volume());
+      sums.power_moments[order - 1] +=
+          (differences[order + 2] - of_mean) / std::pow(history_spacing, 2 * order);
     }
     kick(forces_[1], forces_[0], 1);
     sums.hessian_squared +=
@@ -78,8 +91,8 @@ class Stretch {
     sums.force_squared += f2;
     sums.curvature_squared += hf2 / (once * once);
     sums.stiffness = std::max(sums.stiffness, std::sqrt(squared_norm(forces_[2]) / hf2) / twice);
-    kick(forces_[1], f, -1);
-    sums.curvature += (squared_norm(forces_[1]) - f2 - hf2) / (2 * once);
+    sums.curvature += inner_product(f, forces_[1], forces_[3]) / once;
+    sums.mean_part += inner_product(f, mean_direction_, forces_[3]);
   }
 
   // result = size * H direction, and returns that size.
@@ -94,18 +107,59 @@ class Stretch {
   }
 
   GaugeField& links_;
+  const MomentumField& mean_direction_;
   std::vector<GaugeField> fields_;
   std::vector<MomentumField> momenta_;
   std::vector<MomentumField> forces_;
 };
 
+MonomialSpec at_survey_tolerance(MonomialSpec spec) {
+  spec.solver.relative = true;
+  spec.solver.force_tolerance = spec.solver.action_tolerance = survey_tolerance;
+  return spec;
+}
+
+// Of the input's monomials, with fresh pseudofermions.
+MomentumField fermion_force(const Candidates& candidates, Workbench& bench) {
+  bench.next_draw();
+  RandomStream& noise = bench.noise();
+  MomentumField result(bench.links().lattice());
+  FermionForce force(result);
+  for (const Part& part : candidates.input.parts) {
+    const MonomialSpec& spec = candidates.monomials[part.candidate];
+    if (part.candidate == gauge_candidate || spec.type == MonomialType::correction) continue;
+    const std::unique_ptr<Monomial> monomial = Monomial::make(at_survey_tolerance(spec), bench.solver());
+    Spinor eta(result.lattice(), monomial->flavours());
+    noise.gaussian(eta);
+    SolverWork uncounted;
+    monomial->heat_bath(eta, uncounted);
+    monomial->add_force(force, 1, uncounted);
+  }
+  force.finish(bench.links());
+  return result;
+}
+
+// A unit vector along the mean fermion force, plus noise that is orthogonal to any other force.
+MomentumField mean_force_direction(const Candidates& candidates, Workbench& bench) {
+  const MomentumField first = fermion_force(candidates, bench);
+  const MomentumField second = fermion_force(candidates, bench);
+  MomentumField direction(first.lattice());
+  const double mean_squared = inner_product(first, second, direction);
+  direction.clear();
+  if (mean_squared > smallest_visible_mean * squared_norm(first)) {
+    for (const MomentumField* force : {&first, &second})
+      kick(direction, *force, -0.5 / std::sqrt(mean_squared));
+  }
+  return direction;
+}
+
 void sample_monomial(Survey::Tally& tally, MonomialSpec spec, Workbench& bench, Stretch& stretch,
                      SharedCosts& shared) {
   const Lattice& lattice = bench.links().lattice();
-  spec.solver = relative_settings(spec.solver, lattice.global_volume());
   if (spec.type != MonomialType::correction) {
-    tally.action_factor = solve_cost_factor(spec.solver.action_tolerance);
-    spec.solver.force_tolerance = spec.solver.action_tolerance = survey_tolerance;
+    tally.action_factor =
+        solve_cost_factor(relative_settings(spec.solver, lattice.global_volume()).action_tolerance);
+    spec = at_survey_tolerance(spec);
   }
   const std::unique_ptr<Monomial> monomial = Monomial::make(spec, bench.solver());
   Spinor eta(lattice, monomial->flavours());
@@ -156,9 +210,10 @@ Survey::Survey(const Candidates& candidates, const GaugeAction& gauge)
     : candidates_(candidates), gauge_(gauge), tallies_(candidates.monomials.size()) {}
 
 void Survey::sample(Workbench& bench) {
-  bench.next_draw();
   bench.solver().begin(samples_);
-  Stretch stretch(bench, gauge_, shared_);
+  const MomentumField mean_direction = mean_force_direction(candidates_, bench);
+  bench.next_draw();
+  Stretch stretch(bench, gauge_, mean_direction, shared_);
   Tally& gauge = tallies_[gauge_candidate];
   stretch.add_profile(gauge.sums, [&](MomentumField& result) {
     keep_least(gauge.seconds_per_iteration,
@@ -178,7 +233,8 @@ Model Survey::model(double length) const {
   for (const Tally& tally : tallies_) {
     ForceProfile p = tally.sums;
     for (double& moment : p.power_moments) moment /= samples_;
-    for (double* mean : {&p.force_squared, &p.curvature, &p.curvature_squared, &p.hessian_squared})
+    for (double* mean :
+         {&p.force_squared, &p.curvature, &p.curvature_squared, &p.hessian_squared, &p.mean_part})
       *mean /= samples_;
     const bool is_gauge = profiles.size() == gauge_candidate;
     if (is_gauge) {
@@ -191,10 +247,11 @@ Model Survey::model(double length) const {
       const auto [m2, m4, m6] = p.power_moments;
       log::debug(
           "{}: F^2 {:.3g}, m2 {:.3g}, frequencies {:.3g} and {:.3g}, curvature {:.3g} of {:.3g}, stiffness "
-          "{:.3g}, {:.3g} s",
+          "{:.3g}, mean share {:.2f}, {:.3g} s",
           is_gauge ? "gauge" : describe(candidates_.monomials[profiles.size()]), p.force_squared, m2,
           std::sqrt(m4 / m2), std::sqrt(m6 / m4), p.curvature / p.force_squared,
-          std::sqrt(p.curvature_squared / p.force_squared), p.stiffness, p.force_solve + p.force_rest);
+          std::sqrt(p.curvature_squared / p.force_squared), p.stiffness,
+          p.mean_part / std::sqrt(p.force_squared), p.force_solve + p.force_rest);
     }
     profiles.push_back(p);
   }

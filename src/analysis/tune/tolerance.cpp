@@ -15,9 +15,9 @@ constexpr double loosest_allowed = 1e-4;
 constexpr double largest_change_of_dh = 0.03;
 // One trajectory is one draw from a distribution of violations, which must all stay below the bound.
 constexpr double share_of_bound = 0.4;
-constexpr double largest_loosening = 10;
+constexpr double largest_loosening = 20;
 constexpr double smallest_worthwhile_change = 2;
-constexpr int most_tries = 4;
+constexpr int most_tries = 3;
 
 }  // namespace
 
@@ -26,10 +26,17 @@ double loosest_tolerance(const Rehearsal& rehearse, double largest_ddh, double t
   const double exact_dh = rehearse(reference_tolerance, false).dh;
   double tolerance = first_try;
   double passed = 0;
+  double ddh_per_tolerance = INFINITY;
   for (int tries = 0; tries < most_tries; ++tries) {
-    const Probe probe = rehearse(tolerance, true);
+    // In double precision a solve is the same in both directions, and the way back need not be paid for
+    // again.
+    const bool check = ddh_per_tolerance * tolerance > 0.1 * largest_ddh;
+    Probe probe = rehearse(tolerance, check);
+    if (check) ddh_per_tolerance = probe.ddh / tolerance;
+    probe.ddh = ddh_per_tolerance * tolerance;
     const double change = std::abs(probe.dh - exact_dh) / std::max(1.0, std::abs(exact_dh));
-    log::info("force tolerance {:g}: |ddH| {:.1e}, and dH changes by {:.1e}", tolerance, probe.ddh, change);
+    log::info("force tolerance {:g}: |ddH| up to {:.1e}, and dH changes by {:.1e}", tolerance, probe.ddh,
+              change);
     const double load = std::max(probe.ddh / largest_ddh, change / largest_change_of_dh) / share_of_bound;
     if (load <= 1) {
       passed = tolerance;

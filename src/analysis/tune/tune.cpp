@@ -25,7 +25,8 @@ constexpr double share_of_input = 0.12;
 constexpr double share_of_survey = 0.22;
 constexpr std::size_t most_input_trajectories = 16;
 constexpr int most_samples = 8;
-constexpr int rounds = 4;
+constexpr int most_rounds = 4;
+constexpr double useful_trajectories_in_a_round = 9;
 constexpr int fewest_trajectories_in_a_round = 3;
 constexpr int most_trajectories_in_a_round = 20;
 // A plan that has been tried is kept, unless another promises more than this.
@@ -79,14 +80,12 @@ class Tuner {
     const Model model = survey();
     predict_the_input(model);
     choose_tolerance(model);
-    for (int left = rounds; left > 0; --left) try_a_plan(model, left);
+    for (int left = most_rounds; left > 0; --left) try_a_plan(model, left);
 
     const Trial& best = *best_trial();
-    const bool keep_input = before_.acceptance().value >= options_.acceptance &&
-                            merit(before_) <= merit(best) && !before_.has_spike() && !options_.scale_to;
-    Outcome outcome{keep_input ? input_ : input_for(best.plan, tolerance_), summary(best)};
-    if (keep_input) outcome.summary += "The input is no dearer than that, and is returned as it is.\n";
-    if (options_.scale_to) extrapolate(outcome, model, best, *options_.scale_to);
+    calibrate(model, best);
+    Outcome outcome = conclude(model, best);
+    if (options_.scale_to) extrapolate(outcome, model, *options_.scale_to);
     return outcome;
   }
 
@@ -147,6 +146,9 @@ class Tuner {
     before_.plan = candidates_.input;
     before_.predicted = model.predict(before_.plan, scales);
     scales_.seconds = before_.belief().seconds / before_.predicted.seconds;
+    // The input may be far from the plans to come, so it says only a little about their errors.
+    scales_.variance =
+        std::clamp(std::sqrt(before_.belief().variance / before_.predicted.variance), 0.5, 2.0);
   }
 
   Input input_for(const Plan& plan, double tolerance) const {
@@ -207,13 +209,16 @@ class Tuner {
     scales_.seconds *= trial.belief().seconds / modelled.seconds;
   }
 
+  // A new plan needs enough trajectories to be judged. What is left after that goes to the best one so far.
   void try_a_plan(const Model& model, int rounds_left) {
-    if (!trials_.empty() &&
-        spent() + (fewest_trajectories_in_a_round + 2) * best_trial()->belief().seconds > budget_)
-      return;
-    Trial& trial = next_trial(model);
-    const double end = spent() + (budget_ - spent()) / rounds_left;
-    check_reversibility(trial);
+    const double left = budget_ - spent();
+    const double affordable = trials_.empty() ? INFINITY : left / best_trial()->belief().seconds;
+    if (affordable < fewest_trajectories_in_a_round) return;
+    Trial& trial = affordable < useful_trajectories_in_a_round ? *best_trial() : next_trial(model);
+    const double rounds = std::floor(left / trial.predicted.seconds / useful_trajectories_in_a_round);
+    const double end =
+        spent() + (budget_ - spent()) / std::clamp(rounds, 1.0, static_cast<double>(rounds_left));
+    if (trial.dh.empty()) check_reversibility(trial);
     trial.input = input_for(trial.plan, tolerance_);
     for (int count = 1; count < most_trajectories_in_a_round; ++count) {
       const Probe probe = bench_.advance(trial.input.hmc);
@@ -244,11 +249,35 @@ class Tuner {
                               spent() / before_.belief().seconds);
   }
 
+  // If the best trial fell short, it gets more steps: a small change, and in the safe direction.
+  Outcome conclude(const Model& model, const Trial& best) const {
+    const Goal goal{slack_in_variance * goal_.variance, goal_.strain};
+    Plan plan = best.plan;
+    int& steps = plan.integrator.levels.back().steps;
+    Prediction predicted = model.predict(plan, scales_);
+    for (; predicted.variance > goal.variance || (best.has_spike() && predicted.strain > goal.strain);
+         predicted = model.predict(plan, scales_))
+      ++steps;
+
+    Outcome outcome{input_for(plan, tolerance_), summary(best)};
+    if (plan != best.plan) {
+      outcome.summary += fmt::format(
+          "That fell short of the target, so the result has {} outer steps, for a predicted acceptance of "
+          "{:.2f}.\n",
+          steps, predicted.acceptance());
+    }
+    if (!options_.scale_to && !before_.has_spike() && before_.acceptance().value >= options_.acceptance &&
+        merit(before_) <= score(predicted, goal)) {
+      outcome.input = input_;
+      outcome.summary += "The input meets the target at no more cost, and is returned as it is.\n";
+    }
+    return outcome;
+  }
+
   // Costs and the variances of dH and ddH all grow with the volume.
-  void extrapolate(Outcome& outcome, const Model& model, const Trial& best, const Extents& size) {
+  void extrapolate(Outcome& outcome, const Model& model, const Extents& size) {
     const double growth =
         static_cast<double>(volume(size)) / static_cast<double>(volume(input_.lattice.size));
-    calibrate(model, best);
     set_tolerance(tidy(tolerance_ / std::sqrt(growth)));
     scales_.variance *= growth;
     scales_.seconds *= growth;
