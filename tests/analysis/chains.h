@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <filesystem>
@@ -11,21 +10,12 @@
 #include <random>
 
 #include "analysis/trajectory_table.h"
+#include "support/scratch.h"
 
 namespace trefoil::test {
 
-class RunFolder {
- public:
-  RunFolder() { std::filesystem::create_directories(path_); }
-  ~RunFolder() { std::filesystem::remove_all(path_); }
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-  void write(const std::string& name, const std::string& text) const { std::ofstream(path_ / name) << text; }
-
- private:
-  std::filesystem::path path_ = ::testing::TempDir() + fmt::format("trefoil-analysis-{}", getpid());
+struct RunFolder : Scratch {
+  void write(const std::string& name, const std::string& text) const { std::ofstream(*this / name) << text; }
 };
 
 // Unit variance and autocorrelation `memory`^t, so tau_int = (1 + memory) / 2 (1 - memory).

@@ -13,6 +13,8 @@ constexpr double highest_frequency = 300;
 // The power at one site is correlated with that at others: in p.Hp, each H_xy comes with an H_yx. That gives
 // between 1, for a Hessian that stays within a site, and 2.
 constexpr double whole_over_local_variance = 1.5;
+// Higher frequencies come from products of more momenta, which have more such partners.
+constexpr double highest_harmonic = 2.5;
 
 // The mean of nu^2 |I|^2. It is 2 for a single frequency, and more for a spread of them.
 constexpr double change_over_period = 2.5;
@@ -57,7 +59,10 @@ std::vector<double> Model::fit_spectrum(const ForceProfile& profile) const {
     spectrum.push_back(std::pow(x, a) * std::exp(-x));
     second_moment += square(frequency(i)) * spectrum.back();
   }
-  for (double& density : spectrum) density *= whole_over_local_variance * m2 / second_moment;
+  for (std::size_t i = 0; i < spectrum.size(); ++i) {
+    const double harmonic = std::clamp(frequency(i) / std::sqrt(m4 / m2), 1.0, highest_harmonic);
+    spectrum[i] *= whole_over_local_variance * harmonic * m2 / second_moment;
+  }
   return spectrum;
 }
 
@@ -115,7 +120,8 @@ void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int 
   Rule& level_rule = rule(plan.integrator.levels[level], steps);
   const double step = length_ / steps;
   const double net = 2 * step_shape.gamma() * square(step);
-  const double gross = 2 * step_shape.gross_gamma() * square(step) / 24;
+  // What cancels in gamma does so only up to the variation of F^2 over a drift.
+  const double gross = 2 * step_shape.gross_gamma() * square(step) / (12 * step_shape.drifts());
 
   double hessians_squared = 0;
   double stiffness = 0;

@@ -8,7 +8,7 @@ namespace trefoil::tune {
 
 struct Goal {
   double variance = 0;  // of dH, at most
-  double strain = 0.7;  // at most
+  double strain = 0.6;  // at most
 };
 
 // Seconds per accepted trajectory, with a steep penalty for missing the goal.

@@ -38,7 +38,8 @@ StepShape::StepShape(Scheme scheme, double lambda) {
   while (is_stable(stability_limit_ + resolution)) stability_limit_ += resolution;
 }
 
-// Follows both columns of the oscillator's transfer matrix, whose trace decides.
+// Follows both columns of the oscillator's transfer matrix, whose trace decides. A force gradient would
+// raise the limit for an oscillator, but it does not for a gauge field, and is left out.
 bool StepShape::is_stable(double x) const {
   double trace = 0;
   for (const bool from_position : {true, false}) {
@@ -47,7 +48,7 @@ bool StepShape::is_stable(double x) const {
     double time = 0;
     for (const Kick& kick : kicks_) {
       q += (kick.time - time) * p;
-      p -= kick.weight * x * x * (1 - kick.displacement * x * x) * q;
+      p -= kick.weight * x * x * q;
       time = kick.time;
     }
     trace += from_position ? q + (1 - time) * p : p;

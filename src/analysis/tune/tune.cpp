@@ -34,6 +34,7 @@ constexpr double gain_worth_a_new_trial = 1.05;
 // A measured variance is uncertain, so it may exceed the goal by this factor.
 constexpr double slack_in_variance = 1.3;
 constexpr double retreat_from_a_spike = 0.85;
+constexpr double surprising_factor = 2;  // in the variance
 constexpr double tightest_tolerance = 1e-12;
 
 // Puts `hmc` into the input, and reads the result as a user's file would be read.
@@ -229,9 +230,14 @@ class Tuner {
     }
     log::info("measured {:.3g} s and acceptance {:.2f} over {} trajectories", trial.belief().seconds,
               trial.acceptance().value, trial.dh.size());
-    if (trial.has_spike())
-      goal_.strain = std::min(goal_.strain, retreat_from_a_spike * trial.predicted.strain);
+    // A plan that fails near its stability limit says more about that limit than about other plans.
+    const double scale_before = scales_.variance;
     calibrate(model, trial);
+    const bool is_strained = trial.predicted.strain > retreat_from_a_spike * goal_.strain;
+    if (trial.has_spike() || (is_strained && scales_.variance > surprising_factor * scale_before)) {
+      goal_.strain = std::min(goal_.strain, retreat_from_a_spike * trial.predicted.strain);
+      if (is_strained) scales_.variance = std::min(scales_.variance, surprising_factor * scale_before);
+    }
   }
 
   std::string summary(const Trial& best) const {
