@@ -109,7 +109,8 @@ void write_configuration(const IoGroup& group, const std::filesystem::path& path
   const std::filesystem::path temporary = Draft::name_for(path);
   const std::string prologue = ildg_prologue(partition.global, storage, labels);
   // The first rank's labels are the ones written.
-  const auto offset = static_cast<std::int64_t>(group.max(ranks::is_first() ? double(prologue.size()) : 0));
+  const double length = ranks::is_first() ? static_cast<double>(prologue.size()) : 0;
+  const auto offset = static_cast<std::int64_t>(group.max(length));
   const std::int64_t end = offset + volume(partition.global) * storage.site_bytes();
   std::optional<Draft> draft;
   group.on_first([&] {

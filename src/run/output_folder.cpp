@@ -25,7 +25,7 @@ bool is_growing_file(const std::filesystem::path& path) {
   const std::string name = path.filename();
   return std::ranges::any_of(growing_files, [&](std::string_view start) {
     if (!name.starts_with(start)) return false;
-    const std::string_view rest = std::string_view(name).substr(start.size());
+    const std::string_view rest = std::string_view{name}.substr(start.size());
     const std::string_view tail = rest.substr(std::min(rest.size(), rest.find_first_not_of("0123456789")));
     return start.find('.') != std::string_view::npos ? rest.empty() : tail.empty() || tail == ".data";
   });
@@ -135,7 +135,7 @@ std::string rows_before(const std::string& text, std::int64_t next) {
     const std::size_t newline = text.find('\n', start);
     const bool is_whole = newline != std::string::npos;
     const std::optional<std::int64_t> label =
-        row_label(std::string_view(text).substr(start, is_whole ? newline + 1 - start : newline));
+        row_label(std::string_view{text}.substr(start, is_whole ? newline + 1 - start : newline));
     if (label >= next) break;
     // Earlier rows were synced with the checkpoint, so only an editor can have taken their newline.
     if (!is_whole) return label ? text + "\n" : text.substr(0, start);

@@ -10,7 +10,7 @@
 namespace trefoil::test {
 namespace {
 
-// The steps are coarse enough for rejections.
+// Small lattices and heavy quarks, for speed.
 constexpr const char* quark_input = R"(
 lattice: {size: [2, 2, 4, 4]}
 action:

@@ -41,13 +41,15 @@ TEST_F(Continuing, RefusesAnotherChainAndShowsTheDifference) {
 
 TEST_F(Continuing, AllowsAndRecordsAnotherWayOfSampling) {
   ASSERT_TRUE(ends_with(run(quarks, {"out", {length(1)}}), 0));
+  const std::string split =
+      "action.monomials=[{type: det, quark: light, level: 1}, {type: rational, quark: heavy, "
+      "poles: [0, 2], level: 1}, {type: correction, quark: heavy}]";
   const Words changed{length(3),
                       "integrator.length=0.1",
                       "solver.tolerance.force=1e-6",
                       "action.quarks.heavy.rational.range=[0.1, 4]",
                       "monitor.flow.max_time=0.2",
-                      "action.monomials=[{type: det, quark: light, level: 1}, {type: rational, quark: heavy, "
-                      "poles: [0, 2], level: 1}, {type: correction, quark: heavy}]"};
+                      split};
   ASSERT_TRUE(ends_with(run(quarks, {"out", changed}), 0, {"changed: integrator.length: 0.2 -> 0.1"}));
   const RunFile file = read_run_file(folder / "out/run.h5");
   ASSERT_EQ(file.jobs.size(), 2U);

@@ -68,7 +68,7 @@ TEST_F(Outputs, OnlyForeignAnd32BitStartsAreProjected) {
 TEST_F(Outputs, MeasureGivesWhatTheRunGaveAlsoAfterARejection) {
   const Words every{"run.save_every=1", "monitor.correlators.every=1", "monitor.pion_norm.every=1",
                     "monitor.flow.every=1", "monitor.spectrum.every=1"};
-  // One step as long as this is rejected.
+  // With a length of 1, its single step is rejected.
   ASSERT_TRUE(ends_with(run(quarks, {"out", every + Words{length(2), "run.thermalise=2"}}), 0));
   ASSERT_TRUE(
       ends_with(run(quarks, {"out", every + Words{length(4), "integrator.length=1"}}), 0, {"rejected"}));

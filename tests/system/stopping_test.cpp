@@ -83,6 +83,7 @@ class LongJob : public ChainTest {
   struct Usage {
     std::ptrdiff_t open_files = 0;
     std::int64_t host_kibibytes = 0;
+    int rejections = 0;
     std::string device_memory;
   };
 
@@ -101,7 +102,8 @@ class LongJob : public ChainTest {
       return false;
     });
     const Outcome outcome = process.finish();
-    EXPECT_TRUE(ends_with(outcome, 0, {"accepted", "rejected"}));
+    EXPECT_TRUE(ends_with(outcome, 0));
+    used.rejections = occurrences(outcome.log, "rejected");
     used.host_kibibytes = outcome.peak_kibibytes;
     for (const std::string& line : lines_of(outcome.log)) {
       if (line.starts_with("peak memory:")) used.device_memory = line.substr(0, line.find(','));
@@ -116,6 +118,7 @@ TEST_F(LongJob, KeepsItsMemoryAndOpenFilesFlat) {
   const std::string input = is_long_test() ? quarks : gauge;
   const Usage early = usage(input, is_long_test() ? 50 : 40);
   const Usage late = usage(input, is_long_test() ? 500 : 120);
+  EXPECT_GT(late.rejections, 0);
   EXPECT_LE(late.open_files, early.open_files + 3);
   EXPECT_LE(late.host_kibibytes, early.host_kibibytes + 2048);
   EXPECT_NE(early.device_memory, "");
