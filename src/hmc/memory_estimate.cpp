@@ -3,6 +3,7 @@
 #include "dirac/dirac_fields.h"
 #include "dirac/fermion_force.h"
 #include "hmc/hmc.h"
+#include "solvers/cg_kernels.h"
 #include "solvers/lanczos.h"
 
 namespace trefoil {
@@ -19,12 +20,13 @@ std::size_t spinor_bytes(const Geometry& geometry, const MonomialSpec& monomial,
 std::size_t solver_bytes(const Geometry& geometry, const MonomialSpec& monomial) {
   const Precision inner = monomial.solver.precision.value_or(Precision::half);
   const std::size_t full = spinor_bytes(geometry, monomial, Precision::full);
-  const std::size_t cg = 3 * full + (Lanczos::ring_size + 3) * spinor_bytes(geometry, monomial, inner);
+  const std::size_t cg = 3 * full + (cg_ring_size + 5) * spinor_bytes(geometry, monomial, inner);
   if (monomial.type == MonomialType::det || monomial.type == MonomialType::ratio) return 3 * full + cg;
   const std::size_t vector = inner == Precision::full ? full : full / 2;
-  if (monomial.type == MonomialType::correction) return 2 * full + (Lanczos::ring_size + 3) * full;
+  if (monomial.type == MonomialType::correction)
+    return 2 * full + (Lanczos::ring_size(Precision::full) + 3) * full;
   const std::size_t poles = monomial.poles[1] - monomial.poles[0] + 1;
-  return poles * full + std::max(cg, (Lanczos::ring_size + 2 + poles) * vector);
+  return poles * full + std::max(cg, (Lanczos::ring_size(inner) + 2 + poles) * vector);
 }
 
 }  // namespace

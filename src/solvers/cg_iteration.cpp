@@ -22,7 +22,7 @@ int turns_to_queue(const CgState& state, double start_residual2, int iterations)
   constexpr double most_turns = 8;
   const double halt2 = std::max(state.goal2, state.drop2 * state.peak_residual2);
   const double rate = std::log(start_residual2 / state.residual2) / iterations;
-  const double turns = 0.5 * std::log(state.residual2 / halt2) / (rate * ring_size);
+  const double turns = 0.5 * std::log(state.residual2 / halt2) / (rate * cg_ring_size);
   return static_cast<int>(rate > 0 ? std::clamp(turns, 1.0, most_turns) : 1);
 }
 
@@ -40,7 +40,7 @@ CgIteration::CgIteration(const SchurOperator& q, double shift, Spinor& x, const 
       residual_(x.like(goal.precision)),
       even_(x.like(goal.precision)),
       half_way_(x.like(goal.precision)) {
-  for (int slot = 0; slot < ring_size; ++slot) ring_.push_back(x.like(goal.precision));
+  for (int slot = 0; slot < cg_ring_size; ++slot) ring_.push_back(x.like(goal.precision));
   ring_.front().clear();
 
   q.prepare(goal.precision);
@@ -67,7 +67,7 @@ Terms<2> CgIteration::recombine(Spinor& out, const Spinor& first, const Spinor& 
 
 void CgIteration::turn_of_ring() {
   const int* halted = &state()->halted;
-  for (int slot = 0; slot < ring_size; ++slot) {
+  for (int slot = 0; slot < cg_ring_size; ++slot) {
     const Spinor& direction = ring_[slot];
     adjoint_.apply(half_way_, direction, even_,
                    {.sums = sums_.slot(0), .x_norm_weight = shift_, .halted = halted});
@@ -80,14 +80,14 @@ void CgIteration::turn_of_ring() {
               .divided = preconditioned_,
               .halted = halted});
     finish(sums_, NextDirection{state()});
-    if (slot + 1 == ring_size) {
+    if (slot + 1 == cg_ring_size) {
       with_precision(residual_.precision(), [&]<Precision P>() {
         AddDirections<P> kernel{x_->view(), {}, unit_, state()};
-        for (int k = 0; k < ring_size; ++k) kernel.ring[k] = ring_[k].view<P>();
+        for (int k = 0; k < cg_ring_size; ++k) kernel.ring[k] = ring_[k].view<P>();
         launch(kernel, x_->items());
       });
     }
-    launch_recombine(ring_[(slot + 1) % ring_size], residual_, direction, {}, &adjoint_, state());
+    launch_recombine(ring_[(slot + 1) % cg_ring_size], residual_, direction, {}, &adjoint_, state());
   }
 }
 

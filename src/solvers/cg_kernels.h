@@ -14,7 +14,7 @@
 
 namespace trefoil {
 
-constexpr int ring_size = 8;
+constexpr int cg_ring_size = 8;
 
 // Of the two fields of a Recombine.
 struct Factors {
@@ -24,7 +24,7 @@ struct Factors {
 
 struct CgState {
   Weights residual_weights;
-  double step_lengths[ring_size];
+  double step_lengths[cg_ring_size];
   Factors direction_factors;
   double residual2;  // that the present direction was made from
   double last_residual2;
@@ -132,7 +132,7 @@ template <Precision P>
 struct AddDirections {
   static std::string name() { return kernel_name("CG solution", P); }
   static Cost cost() {
-    return {ring_size * SpinorView<P>::site_bytes + 2 * FullView::site_bytes, 48 * ring_size};
+    return {cg_ring_size * SpinorView<P>::site_bytes + 2 * FullView::site_bytes, 48 * cg_ring_size};
   }
 
   TREFOIL_INLINE bool skipped() const { return state->pending == 0; }
@@ -152,7 +152,7 @@ struct AddDirections {
   }
 
   FullView x;
-  std::array<SpinorView<P>, ring_size> ring;
+  std::array<SpinorView<P>, cg_ring_size> ring;
   double unit;
   const CgState* state;
 };

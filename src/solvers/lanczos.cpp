@@ -19,7 +19,7 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
   kernel.sites = ring.front().items();
   kernel.steps = static_cast<int>(norms.size());
   for (int j = 0; j < kernel.steps; ++j) {
-    kernel.vectors[j] = {ring[(first_slot + j) % Lanczos::ring_size].view<P>().tiles.data};
+    kernel.vectors[j] = {ring[(first_slot + j) % Kernel::ring_size].template view<P>().tiles.data};
     kernel.inverse_norms[j] = static_cast<Real>(norms[j] > 0 ? 1 / norms[j] : 0);
   }
   for (const Follower& follower : followers) {
@@ -45,7 +45,7 @@ Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Preci
     : q_(q),
       even_(start.like(precision == Precision::full ? Precision::full : Precision::single)),
       half_way_(even_.like()) {
-  for (int slot = 0; slot < ring_size; ++slot) ring_.push_back(even_.like());
+  for (int slot = 0; slot < slots(); ++slot) ring_.push_back(even_.like());
   assign(ring_.front(), start, 1 / norm);
   half_way_.clear();
   const LanczosState state{};
@@ -58,15 +58,15 @@ void Lanczos::step(int slot) {
   q_.adjoint().apply(half_way_, ring_[slot], even_,
                      {.y = &half_way_, .device_weights = &state->u_weights, .sums = sums_.slot(0)});
   finish(sums_, LanczosPivot{state, slot});
-  q_.apply(ring_[(slot + 1) % ring_size], half_way_, even_,
+  q_.apply(ring_[(slot + 1) % slots()], half_way_, even_,
            {.y = &ring_[slot], .device_weights = &state->w_weights, .sums = sums_.slot(0)});
   finish(sums_, LanczosNorm{state, slot});
 }
 
 int Lanczos::advance(int steps_wanted) {
-  const int first = steps() % ring_size;
-  last_steps_ = std::min(steps_wanted, ring_size - first);
-  if (last_steps_ == ring_size) {
+  const int first = steps() % slots();
+  last_steps_ = std::min(steps_wanted, slots() - first);
+  if (last_steps_ == slots()) {
     turn_();
   } else {
     for (int slot = first; slot < first + last_steps_; ++slot) step(slot);

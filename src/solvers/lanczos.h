@@ -28,7 +28,9 @@ struct Follower {
 
 class Lanczos {
  public:
-  static constexpr int ring_size = 8;
+  // Steps between two updates of the followers. A longer ring spreads their cost, and takes memory.
+  static constexpr int ring_size(Precision precision) { return precision == Precision::full ? 8 : 16; }
+  static constexpr int longest_ring = 16;
 
   // `start` is in double precision, and has the norm `norm` > 0. There is no 16-bit process: it gets single.
   Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision);
@@ -39,7 +41,7 @@ class Lanczos {
   Spinor first_vector() const { return ring_.front().clone(); }
 
   // Takes at most `steps`, and stops at the end of the ring. Returns how many it took.
-  int advance(int steps = ring_size);
+  int advance(int steps = longest_ring);
 
   // For the steps of the last `advance`, in one pass over its vectors.
   void update(std::span<const Follower> followers) const;
@@ -49,18 +51,19 @@ class Lanczos {
   Precision precision() const { return even_.precision(); }
 
  private:
+  int slots() const { return ring_size(precision()); }
   void step(int slot);
 
   SchurOperator q_;
   Spinor even_;
   Spinor half_way_;
-  std::vector<Spinor> ring_;  // v_j, times the off-diagonal entry before it, in slot j mod ring_size
+  std::vector<Spinor> ring_;  // v_j, times the off-diagonal entry before it, in slot j mod slots()
   Sums sums_{2};
   Buffer state_;
   Tridiagonal matrix_;
   int last_steps_ = 0;
   Repeated turn_{[this] {
-    for (int slot = 0; slot < ring_size; ++slot) step(slot);
+    for (int slot = 0; slot < slots(); ++slot) step(slot);
   }};
 };
 

@@ -9,8 +9,8 @@ namespace trefoil {
 //   u_j = Q^+ w_j / n_j - (n_j / d_{j-1}) u_{j-1},    w_{j+1} = Q u_j - (d_j / n_j) w_j
 // T has the diagonal d_j + n_j^2 / d_{j-1} and the off-diagonal n_{j+1}.
 struct LanczosState {
-  double diagonal[Lanczos::ring_size];
-  double off_diagonal[Lanczos::ring_size];
+  double diagonal[Lanczos::longest_ring];
+  double off_diagonal[Lanczos::longest_ring];
   Weights u_weights;  // all weights are 0 once the Krylov space is exhausted
   Weights w_weights;
   double norm;
@@ -52,6 +52,7 @@ template <Precision P>
 struct UpdateFollowers {
   using Real = RealOf<P>;
   using Pairs = Tiles<Complex<Real>, 2>;
+  static constexpr int ring_size = Lanczos::ring_size(P);
   static constexpr int pairs_per_site = 6;
   static constexpr int most_followers = 10;
   static std::string name() { return kernel_name("shifted solutions", P); }
@@ -62,14 +63,14 @@ struct UpdateFollowers {
   struct Entry {
     Tiles<Complex<double>, 2> x;
     Pairs p;
-    std::array<Real, Lanczos::ring_size> step, carry;
+    std::array<Real, ring_size> step, carry;
   };
 
   TREFOIL_INLINE void operator()(int item) const {
     if (item / (pairs_per_site * tile_sites) * tile_sites + item % tile_sites >= sites) return;
-    std::array<std::array<Complex<Real>, 2>, Lanczos::ring_size> v{};
+    std::array<std::array<Complex<Real>, 2>, ring_size> v{};
     TREFOIL_UNROLL
-    for (int j = 0; j < Lanczos::ring_size; ++j) {
+    for (int j = 0; j < ring_size; ++j) {
       if (j < steps) add_scaled(v[j], inverse_norms[j], vectors[j].load(item));
     }
     TREFOIL_NO_UNROLL
@@ -79,7 +80,7 @@ struct UpdateFollowers {
       auto x = entry.x.load(item);
       std::array<Complex<Real>, 2> gain{};
       TREFOIL_UNROLL
-      for (int j = 0; j < Lanczos::ring_size; ++j) {
+      for (int j = 0; j < ring_size; ++j) {
         if (j >= steps) break;
         add_scaled(gain, entry.step[j], p);
         p = {mad(-entry.carry[j], p[0], v[j][0]), mad(-entry.carry[j], p[1], v[j][1])};
@@ -91,8 +92,8 @@ struct UpdateFollowers {
   }
 
   int sites, steps, count;
-  std::array<Pairs, Lanczos::ring_size> vectors;
-  std::array<Real, Lanczos::ring_size> inverse_norms;
+  std::array<Pairs, ring_size> vectors;
+  std::array<Real, ring_size> inverse_norms;
   std::array<Entry, most_followers> entries;
   std::array<double, most_followers> units;  // of `step`, which keeps it in the range of a float
 };

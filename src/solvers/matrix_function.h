@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "dirac/schur.h"
 #include "solvers/solve.h"
@@ -32,8 +33,9 @@ FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunctio
                                       double error, const SolveGoal& goal, SolverWork& work);
 
 // Iterates from a random `start` until neither end has moved by more than `tolerance`, relatively, over the
-// last eighth of the steps.
+// last eighth of the steps. From 16^4 sites on the precision is single by default, which halves the time and
+// moves the lowest eigenvalue by about 1e-5 of itself.
 SpectralRange extreme_eigenvalues(const SchurOperator& q, const Spinor& start, double tolerance,
-                                  SolverWork& work);
+                                  SolverWork& work, std::optional<Precision> precision = std::nullopt);
 
 }  // namespace trefoil

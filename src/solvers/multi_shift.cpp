@@ -33,7 +33,7 @@ SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> 
     live.push_back(
         {ShiftedRecurrence(poles[j].shift), &x[j], lanczos.first_vector(), poles[j].bound / source_norm});
   }
-  for (int wanted = Lanczos::ring_size; !live.empty() && lanczos.steps() < goal.max_iterations;) {
+  for (int wanted = Lanczos::longest_ring / 2; !live.empty() && lanczos.steps() < goal.max_iterations;) {
     const int steps = lanczos.advance(wanted);
     std::vector<Follower> followers;
     for (ShiftedSystem& system : live) {
@@ -55,8 +55,8 @@ SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> 
       const double residual = system.recurrence.residual_norm();
       const double needed = steps * std::log(residual / system.goal(lanczos.precision())) /
                             std::log(system.previous_residual / residual);
-      wanted = std::max(wanted, needed > 0 && needed < Lanczos::ring_size ? static_cast<int>(needed) + 1
-                                                                          : Lanczos::ring_size);
+      wanted = std::max(wanted, needed > 0 && needed < Lanczos::longest_ring ? static_cast<int>(needed) + 1
+                                                                             : Lanczos::longest_ring);
     }
   }
   work.iterations += lanczos.steps();

@@ -55,8 +55,9 @@ TEST(Trajectory, EnergyErrorFallsWithTheOrderOfTheScheme) {
                                       {Scheme::two_mn_position, 2},
                                       {Scheme::two_mn_fg, 4},
                                       {Scheme::omf4, 4}}) {
-    const double coarse = integration_error(scheme, 2);
-    const double fine = integration_error(scheme, 4);
+    const int steps = scheme == Scheme::omf4 ? 6 : 2;  // its small h^4 term takes over late
+    const double coarse = integration_error(scheme, steps);
+    const double fine = integration_error(scheme, 2 * steps);
     EXPECT_NEAR(std::log2(coarse / fine), order, 0.2)
         << static_cast<int>(scheme) << ": dH " << coarse << ", " << fine;
   }

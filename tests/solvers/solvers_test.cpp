@@ -147,10 +147,12 @@ TEST(MatrixFunction, MatchesAShiftedSolve) {
 
 TEST(ExtremeEigenvalues, MatchTmlqcd) {
   Problem problem(reference::component_links());
-  const auto range = extreme_eigenvalues(problem.solver.schur({0.1394265, 1.69, 0.0394, 0.0426, 0, 2}),
-                                         problem.noise(2), 1e-8, problem.work);
-  EXPECT_NEAR(range.low / test::component_value("operators.Qh_Qhdagger.eigenvalue_min"), 1, 1e-7);
-  EXPECT_NEAR(range.high / test::component_value("operators.Qh_Qhdagger.eigenvalue_max"), 1, 1e-7);
+  for (const auto& [precision, error] : {std::pair{Precision::full, 1e-7}, {Precision::single, 1e-5}}) {
+    const auto range = extreme_eigenvalues(problem.solver.schur({0.1394265, 1.69, 0.0394, 0.0426, 0, 2}),
+                                           problem.noise(2), 1e-7, problem.work, precision);
+    EXPECT_NEAR(range.low / test::component_value("operators.Qh_Qhdagger.eigenvalue_min"), 1, error);
+    EXPECT_NEAR(range.high / test::component_value("operators.Qh_Qhdagger.eigenvalue_max"), 1, error);
+  }
 }
 
 }  // namespace
