@@ -29,6 +29,7 @@ std::vector<double> Rational::bounds_by_weight(const std::vector<double>& weight
   const double share =
       std::ranges::max(weights) * std::sqrt(std::min(1.0, 3.0 / static_cast<double>(weights.size())));
   std::vector<double> bounds;
+  bounds.reserve(weights.size());
   for (const double weight : weights)
     bounds.push_back(shortcuts() ? bound * std::max(1.0, share / weight) : bound);
   return bounds;

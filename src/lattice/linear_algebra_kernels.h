@@ -47,7 +47,7 @@ struct Combine {
 // Scales the two chiralities.
 template <Precision To, Precision From>
 struct Convert {
-  static std::string name() { return kernel_name("convert", From) + " to " + std::string(trefoil::name(To)); }
+  static std::string name() { return kernel_name("convert", From).append(" to ").append(trefoil::name(To)); }
   static Cost cost() { return {SpinorView<To>::site_bytes + SpinorView<From>::site_bytes, 24}; }
 
   TREFOIL_INLINE void operator()(int site) const {

@@ -27,7 +27,8 @@ std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, do
                              int max_iterations, Close close) {
   ShiftedRecurrence cg(0);
   std::vector<double> previous;
-  for (double next_residual = std::min(first_residual, 0.1);; next_residual = cg.residual_norm() / 3) {
+  while (true) {
+    const double next_residual = previous.empty() ? std::min(first_residual, 0.1) : cg.residual_norm() / 3;
     do {
       if (lanczos.steps() >= std::min(max_iterations, most_function_steps)) {
         throw NumericalError(fmt::format("a matrix function has not converged in {} steps", lanczos.steps()));
