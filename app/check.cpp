@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "config/input.h"
+#include "config/resources.h"
 #include "hmc/hmc.h"
 #include "hmc/schedule.h"
 #include "hmc/zolotarev.h"
@@ -61,7 +62,7 @@ std::string machine_report(const Input& input, const Partition& partition) {
   return fmt::format(
       "# Process grid: [{}], with {} sites on each rank\n# Memory on each rank's GPU: about {:.2f} GiB\n",
       fmt::join(partition.grid, ", "), size_text(partition.local()),
-      static_cast<double>(estimate_memory(input.hmc, partition)) / gibibyte);
+      static_cast<double>(estimate_memory(input, partition)) / gibibyte);
 }
 
 // The field may be made later, or lie on another machine, so this only warns.
@@ -101,7 +102,8 @@ class CheckCommand : public Command {
     if (count < 1 || count > max_ranks || ranks_per_node_ < 1) {
       throw InputError(fmt::format("the number of ranks must be from 1 to {}", max_ranks));
     }
-    const GridRequest request{lattice.size, static_cast<int>(count), ranks_per_node_};
+    const GridRequest request{lattice.size, static_cast<int>(count), ranks_per_node_,
+                              block_to_fit(input, static_cast<int>(count))};
     const Partition partition{lattice.size, choose_grid(request, lattice.ranks)};
     if (!ranks::is_first()) return ExitCode::done;
     look_at_start_field(input);

@@ -44,6 +44,9 @@ class Hmc {
 // iteration columns of output.data.
 std::vector<int> heat_bath_order(const HmcSpec& spec);
 
+// Whether any monomial does, on a GPU.
+bool uses_multigrid(const HmcSpec& spec, const Extents& lattice);
+
 // Peak device memory of one rank, in bytes, on a GPU.
 std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition);
 

@@ -3,8 +3,10 @@
 #include "dirac/dirac_fields.h"
 #include "dirac/fermion_force.h"
 #include "hmc/hmc.h"
+#include "hmc/monomial.h"
 #include "solvers/cg_kernels.h"
 #include "solvers/lanczos.h"
+#include "solvers/multigrid/multigrid.h"
 
 namespace trefoil {
 namespace {
@@ -31,6 +33,16 @@ std::size_t solver_bytes(const Geometry& geometry, const MonomialSpec& monomial)
 
 }  // namespace
 
+bool uses_multigrid(const HmcSpec& spec, const Extents& lattice) {
+  return std::ranges::any_of(spec.monomials, [&](const MonomialSpec& m) {
+    const auto by_multigrid = [&](const Quark& quark, double rho) {
+      return uses_multigrid(m.solver.method, dirac_parameters(quark, rho), lattice, true);
+    };
+    if (m.type == MonomialType::ratio && by_multigrid(m.denominator, m.rho[1])) return true;
+    return (m.type == MonomialType::det || m.type == MonomialType::ratio) && by_multigrid(m.quark, m.rho[0]);
+  });
+}
+
 std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition) {
   const Geometry geometry = make_geometry(partition);
   const bool gradient = std::ranges::any_of(
@@ -49,6 +61,11 @@ std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition) {
   for (const MonomialSpec& monomial : spec.monomials) {
     bytes += spinor_bytes(geometry, monomial, Precision::full);
     work_space = std::max(work_space, solver_bytes(geometry, monomial));
+  }
+  if (uses_multigrid(spec, partition.global)) {
+    using multigrid::Multigrid;
+    bytes += Multigrid::kept_bytes(partition, multigrid::choose_layout(partition, spec.multigrid));
+    work_space = std::max(work_space, Multigrid::solve_bytes(partition));
   }
   return bytes + FermionForce::bytes(geometry) + work_space;
 }

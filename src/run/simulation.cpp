@@ -5,8 +5,8 @@
 
 #include <ctime>
 
+#include "config/resources.h"
 #include "gauge/update.h"
-#include "hmc/hmc.h"
 #include "lattice/process_grid.h"
 #include "platform/backend.h"
 #include "platform/errors.h"
@@ -18,8 +18,9 @@ namespace trefoil {
 
 Partition partition_that_fits(const Input& input) {
   constexpr double gibibyte = 1 << 30;
-  const Partition partition = job_partition(input.lattice.size, input.lattice.ranks);
-  const auto needed = static_cast<double>(estimate_memory(input.hmc, partition));
+  const Partition partition =
+      job_partition(input.lattice.size, input.lattice.ranks, block_to_fit(input, ranks::count()));
+  const auto needed = static_cast<double>(estimate_memory(input, partition));
   const double available = -ranks::max(-static_cast<double>(free_memory()));
   if (needed > available) {
     throw InputError(

@@ -1,1 +1,1 @@
-trefoil_layer(solvers USES dirac)
+trefoil_layer(solvers USES dirac random)

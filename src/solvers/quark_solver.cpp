@@ -5,19 +5,57 @@
 #include "dirac/dirac_fields.h"
 #include "lattice/linear_algebra.h"
 #include "solvers/cg.h"
+#include "solvers/multigrid/multigrid.h"
 
 namespace trefoil {
 
+// The thresholds are where the two methods take the same time (docs/multigrid.md). Without a twist the masses
+// do not tell how light a quark is.
+bool uses_multigrid(SolverMethod method, const DiracParameters& parameters, const Extents& lattice,
+                    bool gpu) {
+  constexpr double heaviest = 0.0025;
+  constexpr std::int64_t fewest_sites = 1 << 17;
+  if (method != SolverMethod::automatic) return method == SolverMethod::multigrid;
+  return gpu && volume(lattice) >= fewest_sites && parameters.twist != 0 &&
+         std::abs(parameters.twist + parameters.rho / 2) <= heaviest;
+}
+
 QuarkSolver::QuarkSolver(const GaugeField& links, const std::array<double, 4>& theta,
-                         const MultigridSettings& /*multigrid*/)
-    : fields_(std::make_unique<DiracFields>(links, theta)) {}
+                         MultigridSettings multigrid)
+    : fields_(std::make_unique<DiracFields>(links, theta)), multigrid_settings_(std::move(multigrid)) {}
 
 QuarkSolver::~QuarkSolver() = default;
 
-void QuarkSolver::begin(std::int64_t /*number*/) {}
+void QuarkSolver::begin(std::int64_t number) {
+  number_ = number;
+  if (multigrid_) multigrid_->begin(number);
+}
+
+multigrid::Multigrid& QuarkSolver::multigrid() {
+  if (!multigrid_) {
+    multigrid_ = std::make_unique<multigrid::Multigrid>(fields_->lattice(), multigrid_settings_);
+    multigrid_->begin(number_);
+  }
+  return *multigrid_;
+}
+
+bool QuarkSolver::by_multigrid(const SchurOperator& q, const SolveGoal& goal) const {
+  return uses_multigrid(goal.method, q.parameters(), fields_->lattice().partition().global, on_gpu());
+}
 
 NormalSolution QuarkSolver::solve_normal(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
                                          SolverWork& work, const NormalSolution* guess) {
+  if (by_multigrid(q, goal)) {
+    SolverWork both;
+    Spinor y = solve(q, b, goal, both, guess != nullptr ? &guess->y : nullptr);
+    const double source_norm = std::sqrt(norm2(b));
+    const double growth = source_norm > 0 ? std::sqrt(norm2(y)) / source_norm : 1;
+    Spinor x = solve(q.adjoint(), y, goal.with_bound(growth * goal.bound(source_norm)), both,
+                     guess != nullptr ? &guess->x : nullptr);
+    work.iterations += both.iterations;
+    work.add_solve(both.worst_residual);
+    return {std::move(x), std::move(y)};
+  }
   Spinor x = guess != nullptr ? guess->x.clone() : b.like();
   conjugate_gradient(q, 0, b, x, guess != nullptr ? Start::from_guess : Start::from_zero, goal, work);
   Spinor y = q.adjoint()(x);
@@ -26,6 +64,16 @@ NormalSolution QuarkSolver::solve_normal(const SchurOperator& q, const Spinor& b
 
 Spinor QuarkSolver::solve(const SchurOperator& q, const Spinor& b, const SolveGoal& goal, SolverWork& work,
                           const Spinor* guess) {
+  if (!by_multigrid(q, goal)) return solve_by_cg(q, b, goal, work, guess);
+  Spinor y = guess != nullptr ? guess->clone() : b.like();
+  if (guess == nullptr) y.clear();
+  if (multigrid().solve(q, b, y, goal, work)) return y;
+  return solve_by_cg(q, b, goal, work, &y);
+}
+
+Spinor QuarkSolver::solve_by_cg(const SchurOperator& q, const Spinor& b, SolveGoal goal, SolverWork& work,
+                                const Spinor* guess) {
+  goal.method = SolverMethod::cg;
   if (guess == nullptr) return solve_normal(q, b, goal, work).y;
   Spinor remainder = q(*guess);
   combine(remainder, 1, b, -1, remainder);
@@ -40,7 +88,8 @@ Spinor QuarkSolver::solve(const SchurOperator& q, const Spinor& b, const SolveGo
 
 // 2 Re(b^+ x) - |Q^+ x|^2 falls short by r^+ (Q Q^+)^-1 r, and no singular value of Q is below twist + rho.
 double QuarkSolver::solution_norm2(const SchurOperator& q, const Spinor& b, double error,
-                                   const SolveGoal& goal, SolverWork& work, const Spinor* /*guess*/) {
+                                   const SolveGoal& goal, SolverWork& work, const Spinor* guess) {
+  if (by_multigrid(q, goal)) return norm2(solve(q, b, goal, work, guess));
   const DiracParameters& quark = q.parameters();
   const double gap = quark.twist * quark.rho >= 0 ? std::abs(quark.twist + quark.rho) : 0;
   const double bound = std::max(goal.bound(std::sqrt(norm2(b))), gap * std::sqrt(error));

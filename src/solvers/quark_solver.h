@@ -10,6 +10,12 @@
 namespace trefoil {
 
 class GaugeField;
+namespace multigrid {
+class Multigrid;
+}
+
+// What `method` means for one flavour with these masses. `gpu` is the back end that the choice is for.
+bool uses_multigrid(SolverMethod method, const DiracParameters& parameters, const Extents& lattice, bool gpu);
 
 struct NormalSolution {
   Spinor x;  // (Q Q^+)^-1 b
@@ -25,8 +31,7 @@ struct FullSpinor {
 class QuarkSolver {
  public:
   // It follows `links` as they change. They must outlive it.
-  QuarkSolver(const GaugeField& links, const std::array<double, 4>& theta,
-              const MultigridSettings& multigrid = {});
+  QuarkSolver(const GaugeField& links, const std::array<double, 4>& theta, MultigridSettings multigrid = {});
   ~QuarkSolver();
   QuarkSolver(const QuarkSolver&) = delete;
   QuarkSolver& operator=(const QuarkSolver&) = delete;
@@ -37,7 +42,8 @@ class QuarkSolver {
   // and on `number`. Call it before each trajectory, and before each check or measurement.
   void begin(std::int64_t number);
 
-  // `guess` is the solution on a nearby field.
+  // `guess` is the solution on a nearby field. CG bounds the residual of the normal equation; multigrid
+  // solves with Q and then Q^+, each to the same relative residual, which bounds the error of x alike.
   NormalSolution solve_normal(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
                               SolverWork& work, const NormalSolution* guess = nullptr);
 
@@ -53,8 +59,18 @@ class QuarkSolver {
   FullSpinor solve_full(const DiracParameters& parameters, const FullSpinor& b, const SolveGoal& goal,
                         SolverWork& work);
 
+  // Made on first use. Collective.
+  multigrid::Multigrid& multigrid();
+
  private:
+  bool by_multigrid(const SchurOperator& q, const SolveGoal& goal) const;
+  Spinor solve_by_cg(const SchurOperator& q, const Spinor& b, SolveGoal goal, SolverWork& work,
+                     const Spinor* guess);
+
   std::unique_ptr<DiracFields> fields_;
+  MultigridSettings multigrid_settings_;
+  std::unique_ptr<multigrid::Multigrid> multigrid_;
+  std::int64_t number_ = 0;
 };
 
 }  // namespace trefoil

@@ -1,0 +1,57 @@
+// Batches of dense square matrices, for the site-diagonal terms and for the whole coarsest operator.
+#pragma once
+
+#include <optional>
+
+#include "solvers/rows.h"
+
+namespace trefoil::multigrid {
+
+// [matrix][column][row]. The size is a multiple of 2 * vectors, and gamma_5 is +1 on the first half of each.
+struct Matrices {
+  ComplexFloat* data;
+  int count;
+  int size;
+  int vectors;
+
+  TREFOIL_INLINE ComplexFloat& operator()(int matrix, int row, int column) const {
+    return data[(static_cast<std::size_t>(matrix) * size + column) * size + row];
+  }
+  TREFOIL_INLINE float gamma5(int row) const { return row / vectors % 2 == 0 ? 1 : -1; }
+
+  int entries() const { return count * size * size; }
+};
+
+// Starts uninitialised.
+class MatrixBatch {
+ public:
+  MatrixBatch(int count, int size, int vectors)
+      : buffer_(sizeof(ComplexFloat) * count * size * size),
+        view_{buffer_.data<ComplexFloat>(), count, size, vectors} {}
+
+  MatrixBatch like() const { return {view_.count, view_.size, view_.vectors}; }
+  const Matrices& view() const { return view_; }
+  void clear() { buffer_.clear(); }
+
+  // M + gamma_5 M^+ gamma_5
+  MatrixBatch symmetrised() const;
+
+ private:
+  Buffer buffer_;
+  Matrices view_;
+};
+
+// (M + i twist gamma_5)^-1 for gamma_5-Hermitian M. The two signs of the twist share one inversion.
+class TwistedInverse {
+ public:
+  // Call `forget` when `matrices` change.
+  Matrices of(const MatrixBatch& matrices, double twist);
+  void forget() { magnitude_.reset(); }
+
+ private:
+  std::optional<double> magnitude_;
+  std::optional<MatrixBatch> positive_;
+  std::optional<MatrixBatch> negative_;
+};
+
+}  // namespace trefoil::multigrid

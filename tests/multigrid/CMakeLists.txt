@@ -1,0 +1,1 @@
+trefoil_tests(multigrid trefoil_config reference)

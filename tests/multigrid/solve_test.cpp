@@ -1,0 +1,163 @@
+#include <gtest/gtest.h>
+
+#include "gauge/update.h"
+#include "hmc/monomial.h"
+#include "multigrid/problem.h"
+#include "platform/errors.h"
+#include "random/stream.h"
+#include "solvers/multigrid/multigrid.h"
+
+namespace trefoil::multigrid {
+namespace {
+
+const SolveGoal tight = goal_for(SolverMethod::multigrid, 1e-12);
+const Case three_levels{{4, 4, 4, 8}, {{{2, 2, 2, 2}, {1, 1, 1, 2}}, {8, 8}, {}}, {}};
+const Case iterated_coarsest{{4, 4, 4, 8}, {{{2, 2, 2, 1}}, {8}, {}}, {}};
+
+class MultigridSolve : public testing::TestWithParam<Case> {};
+
+TEST_P(MultigridSolve, OneSetUpServesBothSignsAndEveryRatio) {
+  TestProblem problem(GetParam());
+  const Spinor b = problem.noise();
+  for (const double rho : {0.0, 0.05}) {
+    DiracParameters parameters = light;
+    parameters.rho = rho;
+    const SchurOperator q = problem.solver.schur(parameters);
+    SolverWork work;
+    const auto [x, y] = problem.solver.solve_normal(q, b, tight, work);
+    EXPECT_LE(relative_residual(q, b, y), tight.tolerance);
+    EXPECT_LE(relative_residual(q.adjoint(), y, x), tight.tolerance);
+    EXPECT_LE(work.iterations, 2 * 12 * 8) << "more than eight for each digit";
+  }
+  EXPECT_EQ(problem.solver.multigrid().upkeep().setups, 1);
+  EXPECT_EQ(problem.solver.multigrid().upkeep().stalls, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Shapes, MultigridSolve, testing::Values(Case{}, three_levels, iterated_coarsest));
+
+TEST(Multigrid, MeetsItsTrueResidualAtAnyScale) {
+  TestProblem problem;
+  const SchurOperator q = problem.solver.schur(light);
+  SolverWork work;
+  for (const double scale : {1e-60, 1e60}) {
+    Spinor b = problem.noise();
+    assign(b, b, scale);
+    EXPECT_LE(relative_residual(q, b, problem.solver.solve(q, b, tight, work)), tight.tolerance);
+  }
+  Spinor zero = problem.noise();
+  zero.clear();
+  EXPECT_EQ(norm2(problem.solver.solve_normal(q, zero, tight, work).x), 0);
+  EXPECT_EQ(problem.solver.multigrid().upkeep().stalls, 0);
+}
+
+TEST(Multigrid, SolvesOnAColdField) {
+  TestProblem problem;
+  cold_start(problem.gauge);
+  const SchurOperator q = problem.solver.schur({0.124, 1, 0.002});
+  const Spinor b = problem.noise();
+  SolverWork work;
+  EXPECT_LE(relative_residual(q, b, problem.solver.solve(q, b, tight, work)), tight.tolerance);
+  EXPECT_EQ(problem.solver.multigrid().upkeep().stalls, 0);
+}
+
+reference::Quarks solution_in(TestProblem& problem, std::int64_t trajectory) {
+  SolverWork work;
+  problem.solver.begin(trajectory);
+  const SolveGoal loose = goal_for(SolverMethod::multigrid, 1e-5);
+  return reference::to_host(problem.solver.solve(problem.solver.schur(light), problem.noise(), loose, work),
+                            Parity::odd);
+}
+
+TEST(Multigrid, BitsFollowFromTheFieldAndTheTrajectoryAlone) {
+  TestProblem used;
+  const auto other = solution_in(used, 6);
+  TestProblem fresh;
+  const auto expected = solution_in(fresh, 7);
+  EXPECT_EQ(solution_in(used, 7), expected);
+  EXPECT_NE(other, expected);
+}
+
+TEST(Multigrid, HalosChangeNoBit) {
+  TestProblem plain(three_levels);
+  TestProblem split({three_levels.size, three_levels.settings, {true, true, true, true}});
+  EXPECT_EQ(solution_in(split, 0), solution_in(plain, 0));
+}
+
+TEST(Multigrid, FallsBackToCgWhereItCannotConverge) {
+  TestProblem problem;
+  const SchurOperator q = problem.solver.schur({0.25, 1, 0.1});  // far beyond the critical mass
+  const Spinor b = problem.noise();
+  SolverWork work;
+  for (int solve = 0; solve < 2; ++solve)
+    EXPECT_LE(relative_residual(q, b, problem.solver.solve(q, b, tight, work)), tight.tolerance);
+  EXPECT_EQ(problem.solver.multigrid().upkeep().stalls, 2);
+  EXPECT_EQ(problem.solver.multigrid().upkeep().fallbacks, 1);
+}
+
+TEST(Multigrid, RespectsTheLimitOnIterations) {
+  TestProblem problem;
+  SolveGoal goal = tight;
+  goal.max_iterations = 1;
+  SolverWork work;
+  EXPECT_THROW(problem.solver.solve(problem.solver.schur(light), problem.noise(), goal, work),
+               NumericalError);
+}
+
+// Leapfrog steps with one determinant.
+class ShortTrajectory {
+ public:
+  ShortTrajectory(SolverMethod method, double force_tolerance) {
+    MonomialSpec spec;
+    spec.quark = {"light", light.kappa, light.csw, light.twist / (2 * light.kappa),
+                  false,   0,           0,         std::nullopt};
+    spec.solver.method = method;
+    spec.solver.force_tolerance = force_tolerance;
+    spec.solver.action_tolerance = 1e-13;
+    monomial_ = Monomial::make(spec, problem_.solver);
+    RandomStream({}, 0).gaussian(momenta_);
+    first_energy_ = kinetic_energy(momenta_) + monomial_->heat_bath(problem_.noise(), work_);
+  }
+
+  void step(double size) {
+    drift(problem_.gauge, momenta_, size / 2);
+    FermionForce force(momenta_);
+    monomial_->add_force(force, -size, work_);
+    force.finish(problem_.gauge);
+    drift(problem_.gauge, momenta_, size / 2);
+  }
+
+  double dh() { return kinetic_energy(momenta_) + monomial_->action(work_) - first_energy_; }
+  Multigrid& multigrid() { return problem_.solver.multigrid(); }
+
+ private:
+  TestProblem problem_;
+  MomentumField momenta_{problem_.lattice};
+  std::unique_ptr<Monomial> monomial_;
+  SolverWork work_;
+  double first_energy_;
+};
+
+TEST(Multigrid, SpoiltVectorsLeadToARecoveryAndTheSameDh) {
+  ShortTrajectory sound(SolverMethod::cg, 1e-12);
+  ShortTrajectory spoilt(SolverMethod::multigrid, 1e-12);
+  for (int step = 0; step < 2; ++step) {
+    if (step == 1) spoilt.multigrid().null_vectors().fields()[3].clear();
+    sound.step(0.02);
+    spoilt.step(0.02);
+  }
+  EXPECT_NEAR(spoilt.dh(), sound.dh(), 1e-9);
+  EXPECT_EQ(spoilt.multigrid().upkeep().setups, 2);
+  EXPECT_EQ(spoilt.multigrid().upkeep().fallbacks, 0);
+}
+
+// The way back has other vectors, so only the accuracy of the solves brings it home. The action is near 3000.
+TEST(Multigrid, IsReversibleToItsTolerance) {
+  for (const double tolerance : {1e-7, 1e-11}) {
+    ShortTrajectory trajectory(SolverMethod::multigrid, tolerance);
+    for (const double size : {0.02, -0.02}) trajectory.step(size);
+    EXPECT_LT(std::abs(trajectory.dh()), 300 * tolerance);
+  }
+}
+
+}  // namespace
+}  // namespace trefoil::multigrid
