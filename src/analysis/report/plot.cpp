@@ -93,7 +93,9 @@ class Canvas {
     Element area = svg.add(
         "svg",
         {{"x", px(area_left)}, {"y", px(area_top)}, {"width", px(area_width)}, {"height", px(area_height)}});
-    if (plot_.cut && x_.fraction(*plot_.cut) > 0.03) rectangle(area, "cut", 0, 0, x(*plot_.cut), area_height);
+    const auto is_cut = [&](const Curve& curve) { return !curve.x.empty() && curve.x.front() < plot_.cut; };
+    if (plot_.cut && std::ranges::any_of(plot_.curves, is_cut))
+      rectangle(area, "cut", 0, 0, x(*plot_.cut), area_height);
     if (plot_.reference) horizontal(area, "reference", 0, area_width, y(*plot_.reference));
     for (const Curve& curve : plot_.curves)
       draw_curve(area.add("g", {{"class", colour_class(curve.colour)}}), curve);

@@ -123,7 +123,7 @@ class Tuner {
                                 survey_seconds * (samples + 1) / samples < share_of_survey * budget_);
       if (goes_on) {
         survey_seconds += seconds_of([&] { survey.sample(bench_); });
-        log::info("sample {} of {} candidate monomials", survey.samples(), candidates_.monomials.size());
+        log::info("survey {}, over {} candidate monomials", survey.samples(), candidates_.monomials.size());
       }
       const std::size_t next = before_.dh.size() + 1;
       if (next <= most_input_trajectories &&
