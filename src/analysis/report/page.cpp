@@ -121,7 +121,7 @@ void add_newest_job(Element body, const RunDetails& details) {
 
 std::string report_page(const RunData& run, const Summary& summary, const std::vector<Finding>& findings) {
   pugi::xml_document document;
-  Element html = Element(document).add("html", {{"lang", "en-GB"}});
+  Element html = Element(document.root()).add("html", {{"lang", "en-GB"}});
   Element head = html.add("head");
   head.add("meta", {{"charset", "utf-8"}});
   head.add("meta", {{"name", "viewport"}, {"content", "width=device-width, initial-scale=1"}});

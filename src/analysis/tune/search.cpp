@@ -86,8 +86,10 @@ class Annealer {
 
   Layout random_layout() {
     Layout layout;
-    double steps = (4 + below(12)) * model_.length();
-    for (int level = most_levels - 1; level >= 0; --level, steps *= 2) layout.levels[level] = {0, steps};
+    const double outer_steps = (4 + below(12)) * model_.length();
+    for (int level = 0; level < most_levels; ++level) {
+      layout.levels[level] = {0, std::ldexp(outer_steps, most_levels - 1 - level)};
+    }
     for (const Family& family : candidates_.families) {
       Split split(family.last_node, 1 + below(most_levels - 1));
       for (int node = 1; node < family.last_node; ++node)
@@ -176,7 +178,7 @@ class Annealer {
   const Candidates& candidates_;
   Scales scales_;
   Goal goal_;
-  std::mt19937 engine_;  // NOLINT(cert-msc32-c,cert-msc51-cpp): every rank must find the same plan
+  std::mt19937 engine_;  // a fixed seed: every rank must find the same plan
 };
 
 }  // namespace
