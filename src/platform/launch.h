@@ -24,6 +24,7 @@
 // compiled for each back end; any host code may launch the kernel.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <string>
@@ -112,7 +113,7 @@ auto sum(const Kernel& kernel, int count) {
   const Sums sums(totals.size());
   launch(kernel, count, sums.slot(0));
   const auto collected = sums.collect();
-  std::copy(collected.begin(), collected.end(), totals.begin());
+  std::copy_n(collected.begin(), totals.size(), totals.begin());
   return totals;
 }
 
