@@ -12,7 +12,7 @@ function(trefoil_tests name)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+  gtest_discover_tests(test_${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 endfunction()
 

@@ -150,7 +150,6 @@ Report report() {
         all[i].calls += totals[i].calls;
         all[i].seconds += 1e-9 * static_cast<double>(totals[i].nanoseconds);
       }
-      report.peak_device_bytes = gpu::peak_memory();
     }
   }
   const double end = now();
@@ -184,7 +183,12 @@ std::string format(const Report& report) {
   text += fmt::format("transferred: {} up, {} down; largest transfer outside set-up and I/O: {}\n",
                       size_text(report.uploaded_bytes), size_text(report.downloaded_bytes),
                       size_text(report.largest_transfer_bytes));
-  return text + fmt::format("peak memory: {} on the device, {} on the host",
+  if constexpr (gpu::built) {
+    if (on_gpu())
+      text += fmt::format("GPU memory in use, with the runtime and any other process: {}\n",
+                          size_text(gpu::peak_memory()));
+  }
+  return text + fmt::format("peak memory: {} in fields on the device, {} on the host",
                             size_text(report.peak_device_bytes), size_text(report.peak_host_bytes));
 }
 

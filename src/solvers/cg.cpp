@@ -28,9 +28,9 @@ class System {
         residual_(b.like()) {}
 
   // Returns why it failed, if it did.
-  std::optional<std::string> solve(Spinor& x, Start start, Precision precision) {
-    if (start == Start::from_zero) x.clear();
-    double norm = start == Start::from_zero ? source_norm_ : true_residual(x);
+  std::optional<std::string> solve(Spinor& x, CgStart start, Precision precision) {
+    if (start == CgStart::from_zero) x.clear();
+    double norm = start == CgStart::from_zero ? source_norm_ : true_residual(x);
     const double bound = goal_.bound(source_norm_);
     SolveGoal inner_goal = goal_;
     inner_goal.precision = precision;
@@ -46,7 +46,7 @@ class System {
       }
       const bool first = !iteration;
       if (first) iteration.emplace(q_, shift_, x, inner_goal, norm);
-      iteration->run(first && start == Start::from_zero ? b_ : residual_, norm, bound);
+      iteration->run(first && start == CgStart::from_zero ? b_ : residual_, norm, bound);
       work_.iterations += iteration->iterations() - done;
       norm = true_residual(x);
       log::debug("CG, shift {:.2e}: |r|/|b| = {:.2e} after {} iterations", shift_, norm / source_norm_,
@@ -86,7 +86,7 @@ class System {
 
 }  // namespace
 
-void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, Spinor& x, Start start,
+void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, Spinor& x, CgStart start,
                         const SolveGoal& goal, SolverWork& work) {
   const double source_norm = std::sqrt(norm2(b));
   if (!std::isfinite(source_norm)) throw NumericalError("the source of a solve is not a number");
@@ -95,7 +95,7 @@ void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, S
   auto failure = system.solve(x, start, goal.precision);
   if (failure && goal.precision != Precision::full) {
     log::warning("CG in {} precision failed ({}); trying again in double", name(goal.precision), *failure);
-    failure = system.solve(x, Start::from_zero, Precision::full);
+    failure = system.solve(x, CgStart::from_zero, Precision::full);
   }
   if (failure) throw NumericalError("CG failed: " + *failure);
 }

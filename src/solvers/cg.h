@@ -6,11 +6,11 @@
 
 namespace trefoil {
 
-enum class Start { from_zero, from_guess };
+enum class CgStart { from_zero, from_guess };
 
 // Solves (Q Q^+ + shift) x = b, and ends on the true residual in double precision. A solve that fails in a
 // lower precision is tried again in double; one that fails there throws a NumericalError.
-void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, Spinor& x, Start start,
+void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, Spinor& x, CgStart start,
                         const SolveGoal& goal, SolverWork& work);
 
 }  // namespace trefoil

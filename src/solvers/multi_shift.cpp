@@ -73,7 +73,7 @@ MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> pol
   if (source_norm == 0) return solution;
   solution.spectrum = run_shifted_systems(q, poles, b, source_norm, goal, solution.x, work);
   for (std::size_t j = 0; j < poles.size(); ++j) {
-    conjugate_gradient(q, poles[j].shift, b, solution.x[j], Start::from_guess,
+    conjugate_gradient(q, poles[j].shift, b, solution.x[j], CgStart::from_guess,
                        goal.with_bound(poles[j].bound), work);
   }
   return solution;

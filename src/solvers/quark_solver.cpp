@@ -57,7 +57,7 @@ NormalSolution QuarkSolver::solve_normal(const SchurOperator& q, const Spinor& b
     return {std::move(x), std::move(y)};
   }
   Spinor x = guess != nullptr ? guess->x.clone() : b.like();
-  conjugate_gradient(q, 0, b, x, guess != nullptr ? Start::from_guess : Start::from_zero, goal, work);
+  conjugate_gradient(q, 0, b, x, guess != nullptr ? CgStart::from_guess : CgStart::from_zero, goal, work);
   Spinor y = q.adjoint()(x);
   return {std::move(x), std::move(y)};
 }

@@ -1,8 +1,8 @@
-// Needs 5 GB of memory and of disk: [mpirun -n 2] test_io --gtest_also_run_disabled_tests
-// --gtest_filter='Large*'
+// Needs 5 GB of memory and of disk: TREFOIL_TEST_LONG=1 [mpirun -n 2] test_io --gtest_filter='Large*'
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "io/configuration.h"
 #include "platform/ranks.h"
@@ -21,7 +21,8 @@ void mark_link(std::span<double> link, std::int64_t number) {
   link[16] = 1;
 }
 
-TEST(LargeFile, DISABLED_OfOver4GigabytesComesBackWhole) {
+TEST(LargeFile, OfOver4GigabytesComesBackWhole) {
+  if (std::getenv("TREFOIL_TEST_LONG") == nullptr) GTEST_SKIP() << "set TREFOIL_TEST_LONG";
   const Partition partition{{48, 48, 48, 72}, {1, 1, ranks::count(), 1}, ranks::rank()};
   const Scratch folder;
   std::string path = folder / "conf";

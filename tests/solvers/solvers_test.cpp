@@ -58,7 +58,7 @@ TEST_P(Solvers, CgMeetsItsTrueResidualAtAnyScale) {
     const Spinor b = problem.noise(1, scale);
     Spinor x = b.like();
     SolverWork work;
-    conjugate_gradient(q, 0, b, x, Start::from_zero, goal_of(1e-13, GetParam()), work);
+    conjugate_gradient(q, 0, b, x, CgStart::from_zero, goal_of(1e-13, GetParam()), work);
     EXPECT_LE(residual_of(q, 0, b, x), 1e-13 * std::sqrt(norm2(b))) << scale;
     EXPECT_LT(work.iterations, 260) << "a second try in double would hide a fault";
   }
@@ -134,7 +134,7 @@ TEST(MatrixFunction, MatchesAShiftedSolve) {
   const Spinor v = problem.noise(2);
   const SolveGoal goal = goal_of(1e-11, Precision::half);
   Spinor x = v.like();
-  conjugate_gradient(q, 0.05, v, x, Start::from_zero, goal_of(1e-13, Precision::full), problem.work);
+  conjugate_gradient(q, 0.05, v, x, CgStart::from_zero, goal_of(1e-13, Precision::full), problem.work);
   for (const double size : {1e-3, 1e-7}) {  // in double, and in single precision
     const SmallFunction function{[size](double y) { return 0.05 * size / (y + 0.05); }, size};
     Spinor difference = apply_function(q, function, v, goal, problem.work).value;

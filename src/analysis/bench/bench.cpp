@@ -99,7 +99,7 @@ void time_solvers(Stopwatch& watch, const SchurOperator& q, const Spinor& b, Pre
     watch.time(kernel_name(name, precision, b.flavours()), [&] {
       SolverWork work;
       Spinor solution = b.like();
-      conjugate_gradient(q, 0, b, solution, Start::from_zero, goal, work);
+      conjugate_gradient(q, 0, b, solution, CgStart::from_zero, goal, work);
       return work.iterations;
     });
   };
