@@ -13,7 +13,7 @@ namespace trefoil {
 // do not tell how light a quark is.
 bool uses_multigrid(SolverMethod method, const DiracParameters& parameters, const Extents& lattice,
                     bool gpu) {
-  constexpr double heaviest = 0.0025;
+  constexpr double heaviest = 0.003;
   constexpr std::int64_t fewest_sites = 1 << 17;
   if (method != SolverMethod::automatic) return method == SolverMethod::multigrid;
   return gpu && volume(lattice) >= fewest_sites && parameters.twist != 0 &&
@@ -47,8 +47,11 @@ NormalSolution QuarkSolver::solve_normal(const SchurOperator& q, const Spinor& b
                                          SolverWork& work, const NormalSolution* guess) {
   if (by_multigrid(q, goal)) {
     SolverWork both;
-    Spinor y = solve(q, b, goal, both, guess != nullptr ? &guess->y : nullptr);
+    // The first residual reaches x through two inverses, and has more of the low modes than CG's would.
+    constexpr double first_share = 0.02;
     const double source_norm = std::sqrt(norm2(b));
+    Spinor y = solve(q, b, goal.with_bound(first_share * goal.bound(source_norm)), both,
+                     guess != nullptr ? &guess->y : nullptr);
     const double growth = source_norm > 0 ? std::sqrt(norm2(y)) / source_norm : 1;
     Spinor x = solve(q.adjoint(), y, goal.with_bound(growth * goal.bound(source_norm)), both,
                      guess != nullptr ? &guess->x : nullptr);

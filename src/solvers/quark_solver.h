@@ -43,7 +43,7 @@ class QuarkSolver {
   void begin(std::int64_t number);
 
   // `guess` is the solution on a nearby field. CG bounds the residual of the normal equation; multigrid
-  // solves with Q and then Q^+, each to the same relative residual, which bounds the error of x alike.
+  // solves with Q and then Q^+, each to that relative residual or less, which bounds the error of x alike.
   NormalSolution solve_normal(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
                               SolverWork& work, const NormalSolution* guess = nullptr);
 

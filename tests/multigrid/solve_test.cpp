@@ -83,6 +83,18 @@ TEST(Multigrid, HalosChangeNoBit) {
   EXPECT_EQ(solution_in(split, 0), solution_in(plain, 0));
 }
 
+TEST(Multigrid, RefreshesOnlyOnceSlowSolvesHaveCostAsMuch) {
+  const auto refreshes_in_three_solves = [](const Case& shape) {
+    TestProblem problem(shape);
+    SolverWork work;
+    for (int solve = 0; solve < 3; ++solve)
+      problem.solver.solve(problem.solver.schur(light), problem.noise(), tight, work);
+    return problem.solver.multigrid().upkeep().refreshes;
+  };
+  EXPECT_EQ(refreshes_in_three_solves({}), 0) << "two to three iterations a digit";
+  EXPECT_EQ(refreshes_in_three_solves(three_levels), 1) << "five to six";
+}
+
 TEST(Multigrid, FallsBackToCgWhereItCannotConverge) {
   TestProblem problem;
   const SchurOperator q = problem.solver.schur({0.25, 1, 0.1});  // far beyond the critical mass

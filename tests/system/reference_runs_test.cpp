@@ -106,7 +106,14 @@ class ReferenceRun : public ChainTest, public testing::WithParamInterface<std::s
     fmt::print("{}: plaquette within {:.1e}, dH within {:.1e}\n", GetParam(), worst_plaquette_, worst_dh_);
   }
 
-  std::filesystem::path source() const { return expected_.parent_path(); }
+  void run_and_compare(const Words& settings, const Words& phrases) {
+    std::filesystem::copy(expected_.parent_path(), folder.path());
+    const Outcome imported = trefoil({"import", "hmc.input"});
+    ASSERT_TRUE(ends_with(imported, 0));
+    write_file(folder / "run.yaml", imported.output);
+    ASSERT_TRUE(ends_with(run("run.yaml", {"out", settings}), 0, phrases));
+    compare_all();
+  }
 
  private:
   std::filesystem::path expected_ = std::filesystem::absolute(data_path("runs/" + GetParam() + "/expected"));
@@ -114,13 +121,12 @@ class ReferenceRun : public ChainTest, public testing::WithParamInterface<std::s
   double worst_dh_ = 0;
 };
 
-TEST_P(ReferenceRun, GivesTheOutputsOfTmlqcd) {
-  std::filesystem::copy(source(), folder.path());
-  const Outcome imported = trefoil({"import", "hmc.input"});
-  ASSERT_TRUE(ends_with(imported, 0));
-  write_file(folder / "run.yaml", imported.output);
-  ASSERT_TRUE(ends_with(run("run.yaml", {}), 0));
-  compare_all();
+TEST_P(ReferenceRun, GivesTheOutputsOfTmlqcd) { run_and_compare({}, {}); }
+
+TEST_P(ReferenceRun, GivesThemByMultigridToo) {
+  if (GetParam().starts_with("gauge")) GTEST_SKIP() << "no determinant";
+  if (!is_long_test()) GTEST_SKIP() << "a long test";
+  run_and_compare({"solver.method=multigrid"}, {"multigrid: blocks"});
 }
 
 INSTANTIATE_TEST_SUITE_P(All, ReferenceRun,
