@@ -76,14 +76,14 @@ bool CheckpointWriter::is_ready() {
 
 CheckpointWriter::Interval CheckpointWriter::write(const Checkpoint& checkpoint) const {
   const double start = profile::now();
-  simulation_.io.on_first([&] {
+  io_.on_first([&] {
     for (const std::filesystem::path& path : checkpoint.unsynced_files) {
       if (std::filesystem::exists(path)) sync_file(path);  // a user may have moved it
     }
     checkpoint.update.apply(names_.run_file());
   });
-  write_configuration(simulation_.io, names_.checkpoint(), simulation_.lattice.partition(),
-                      simulation_.host_links, 64, checkpoint.labels, [&] {
+  write_configuration(io_, names_.checkpoint(), simulation_.lattice.partition(), simulation_.host_links, 64,
+                      checkpoint.labels, [&] {
                         if (!std::filesystem::exists(names_.checkpoint())) return;
                         std::filesystem::rename(names_.checkpoint(), names_.previous_checkpoint());
                       });
@@ -95,10 +95,10 @@ void CheckpointWriter::keep(Labels labels) const {
   if (!labels.provenance || !labels.provenance->is_kept) return;
   const std::filesystem::path path = names_.configuration(labels.provenance->trajectory);
   const Partition& partition = simulation_.lattice.partition();
-  if (!simulation_.io.exists(path)) {
+  if (!io_.exists(path)) {
     if (kept_precision_ != 64) labels.provenance->generator_state.clear();
-    write_configuration(simulation_.io, path, partition, simulation_.host_links, kept_precision_, labels);
-  } else if (!stores_links(simulation_.io, path, partition, simulation_.host_links)) {
+    write_configuration(io_, path, partition, simulation_.host_links, kept_precision_, labels);
+  } else if (!stores_links(io_, path, partition, simulation_.host_links)) {
     throw IoError(
         fmt::format("{} exists and holds another field than this chain's, which is safe in {}. Move it away, "
                     "and run again",
@@ -109,8 +109,7 @@ void CheckpointWriter::keep(Labels labels) const {
 void CheckpointWriter::write_copy(const std::filesystem::path& path, const Labels& labels) {
   download();
   const profile::Scope scope("save", profile::Category::io);
-  write_configuration(simulation_.io, path, simulation_.lattice.partition(), simulation_.host_links, 64,
-                      labels);
+  write_configuration(io_, path, simulation_.lattice.partition(), simulation_.host_links, 64, labels);
 }
 
 }  // namespace trefoil

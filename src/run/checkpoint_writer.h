@@ -53,6 +53,7 @@ class CheckpointWriter {
   Interval write(const Checkpoint& checkpoint) const;
 
   Simulation& simulation_;
+  IoGroup io_;  // its own: the job goes on using the simulation's while a save runs
   FolderNames names_;
   int kept_precision_;
   double last_seconds_ = 0;

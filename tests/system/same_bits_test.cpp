@@ -92,6 +92,14 @@ TEST_P(SplitJobs, AChainContinuesOnAnotherNumberOfRanks) {
   expect_unbroken(quarks, "out", {generator});
 }
 
+// Rows are written while the save before is still under way, and both are collective.
+TEST_F(SameBits, WhenSavesOverlapQuickTrajectoriesOnTwoRanks) {
+  const Words often{length(40), "run.save_every=1"};
+  ASSERT_TRUE(ends_with(run(gauge, {"one", often}), 0));
+  ASSERT_TRUE(ends_with(run(gauge, {"two", often, 2}), 0));
+  EXPECT_TRUE(are_same(results("two"), results("one")));
+}
+
 // Each rank's block takes more than one chunk of MPI-IO, and is not contiguous in the file.
 TEST_F(SameBits, WhenRanksTileWriteAndReadALargerField) {
   ASSERT_TRUE(ends_with(run(gauge, {"small", {length(1)}}), 0));
