@@ -9,11 +9,11 @@
 
 namespace trefoil {
 
-// The thresholds are where the two methods take the same time (docs/multigrid.md). Without a twist the masses
-// do not tell how light a quark is.
+// It takes over where it is at least twice as fast, since it needs 40 % more memory (docs/multigrid.md).
+// Without a twist the masses do not tell how light a quark is.
 bool uses_multigrid(SolverMethod method, const DiracParameters& parameters, const Extents& lattice,
                     bool gpu) {
-  constexpr double heaviest = 0.003;
+  constexpr double heaviest = 0.0012;
   constexpr std::int64_t fewest_sites = 1 << 17;
   if (method != SolverMethod::automatic) return method == SolverMethod::multigrid;
   return gpu && volume(lattice) >= fewest_sites && parameters.twist != 0 &&
