@@ -26,10 +26,8 @@ void overlap(const std::function<void()>& send, const std::function<void()>& int
              const std::function<void()>& receive) {
   if constexpr (gpu::built) {
     if (on_gpu()) {
-      gpu::fork();
-      gpu::use_side_stream(true);
       send();
-      gpu::use_side_stream(false);
+      gpu::fork();
       interior();
       if (ranks::count() > 1) {
         static const std::string name = "halos not hidden by the interior";

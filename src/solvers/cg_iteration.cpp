@@ -124,7 +124,9 @@ void CgIteration::run(const Spinor& residual, double norm, double bound) {
   const double drop = reliable_drop(residual_.precision()) * (before.iterations == 0 ? 0.03 : 1);
   assign(even_, residual, 1 / unit_);
   const auto [true2, overlap] = recombine(half_way_, even_, ring_[seen_.last_slot], {1, 0}, &q_);
-  const double goal2 = true2 * std::pow(0.97 * bound / norm, 2);
+  // Preconditioning leaves more of a residual in the slow modes, where it moves a force most.
+  const double margin = preconditioned_ ? 0.5 : 0.97;
+  const double goal2 = true2 * std::pow(margin * bound / norm, 2);
   // A true residual far above the iterated one has little to do with the old direction.
   const bool restart = !(true2 < 1e4 * before.last_residual2);
   if (!restart) {

@@ -9,12 +9,12 @@
 #include "platform/ranks.h"
 
 int main(int argc, char** argv) {
-  using namespace trefoil;
   testing::InitGoogleTest(&argc, argv);
-  const ranks::World world;
-  log::set_level(log::Level::error);
+  const trefoil::ranks::World world;
+  trefoil::log::set_level(trefoil::log::Level::error);
   const char* backend = std::getenv("TREFOIL_TEST_BACKEND");
   const bool cuda = backend != nullptr && std::string_view(backend) == "cuda";
-  start_backend({.choice = cuda ? BackendChoice::cuda : BackendChoice::cpu, .share_gpu = true});
+  trefoil::start_backend(
+      {.choice = cuda ? trefoil::BackendChoice::cuda : trefoil::BackendChoice::cpu, .share_gpu = true});
   return RUN_ALL_TESTS();
 }
