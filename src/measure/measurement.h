@@ -21,8 +21,8 @@ struct MeasuredText {
 };
 
 struct Measurement {
-  std::int64_t trajectory =
-      0;  // the one that left the measured field; -1 for a start field before trajectory 0
+  // The one that left the measured field; -1 for a start field before trajectory 0.
+  std::int64_t trajectory = 0;
   std::vector<MeasuredRow> rows;
   std::vector<MeasuredText> texts;
 };

@@ -149,7 +149,7 @@ class Repeated {
   bool warm_ = false;
 };
 
-// Runs `send`, then `receive`, while `interior` runs; on a GPU in two streams.
+// Runs `send`; then `receive` while `interior` runs, on a GPU in two streams.
 void overlap(const std::function<void()>& send, const std::function<void()>& interior,
              const std::function<void()>& receive);
 
