@@ -23,8 +23,8 @@ Binding gauge_keys(GaugeAction& gauge, int& level) {
           .otherwise("give this or type")
           .written_if([type] { return type.write().kind == Node::Kind::empty; }),
       Key("beta", real(gauge.beta, {.low = 0}), "The inverse coupling.").required(),
-      Key("anisotropy", real(gauge.anisotropy),
-          "Weights temporal plaquettes by 1 + this, spatial ones by 1 - this.")
+      Key("anisotropy", real(gauge.anisotropy, {-1, 1, true}),
+          "Weights temporal plaquettes by 1 + this, spatial ones by 1 - this. Not the ratio of spacings.")
           .written_if([&gauge] { return gauge.anisotropy != 0; }),
       Key("level", level_number(level), "The integrator level of the gauge force.").written_if([&level] {
         return level != 0;

@@ -95,11 +95,6 @@ Binding multigrid_keys(MultigridSettings& m) {
 
 Binding solver_keys(Input& input) {
   std::vector<Key> keys = basic_solver_keys(input.solver);
-  // Multigrid is mentioned only where it is asked for.
-  const auto is_method = [](const Key& key) { return key.name == std::string_view("method"); };
-  std::find_if(keys.begin(), keys.end(), is_method)->written_if([&input] {
-    return input.solver.method != SolverMethod::automatic;
-  });
   MultigridSettings& m = input.hmc.multigrid;
   keys.push_back(Key("multigrid", multigrid_keys(m), "The multigrid hierarchy.").written_if([&m] {
     MultigridSettings defaults;
@@ -146,12 +141,6 @@ Binding ensemble_name(std::string& name) {
   return text(form, set, [&name] { return name; });
 }
 
-Binding stored_bits(int& bits) {
-  return then(integer(bits, 32, 64), [&bits](const Node& node) {
-    if (bits != 32 && bits != 64) refuse_shape(node, {.words = {"32", "64"}});
-  });
-}
-
 Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem::path& folder) {
   return mapping({
       Key("trajectories", integer(run.trajectories, 0, max_trajectory),
@@ -160,7 +149,7 @@ Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem
       Key("seed", integer(random.seed), "Below 2^31 for ranlux. Give each chain its own."),
       Key("generator",
           choice<Generator>(random.generator, {{"philox", Generator::philox}, {"ranlux", Generator::ranlux}}),
-          "philox draws on each site in parallel; ranlux gives tmLQCD's serial stream."),
+          "philox is counter-based; ranlux gives tmLQCD's stream."),
       Key("ranlux_level", integer(random.ranlux_level, 1, 2), "tmLQCD's RanluxdLevel. philox ignores it.")
           .written_if([&random] { return random.generator == Generator::ranlux; }),
       Key("first_trajectory", integer(run.first_trajectory, 0, max_trajectory),
@@ -168,13 +157,13 @@ Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem
       Key("thermalise", integer(run.thermalise, 0, max_trajectory),
           "Trajectories numbered below this skip the accept step."),
       Key("save_every", integer(run.save_every, 0), "Keep conf.NNNN where this divides NNNN; 0 keeps none."),
-      Key("save_precision", stored_bits(run.save_precision),
-          "Bits in conf.NNNN: 32 or 64. Checkpoints have 64."),
+      Key("save_precision", choice<int>(run.save_precision, {{"32", 32}, {"64", 64}}),
+          "Bits in conf.NNNN. Checkpoints have 64."),
       Key("checkpoint_every", integer(run.checkpoint_every, 0),
           "Trajectories between checkpoints; 0 leaves those of the start, each conf.NNNN and each job's "
           "end."),
       Key("wall_time", automatic(run.wall_time, wall_time),
-          "A job stops before it has run this long; auto is the end of the SLURM job, if any."),
+          "A job stops before it has run this long, and in any case before the end of its SLURM job."),
       Key("ensemble", ensemble_name(run.ensemble), "Names the ensemble in the logical file names."),
       Key("out_of_range",
           choice<OutOfRange>(run.out_of_range, {{"stop", OutOfRange::stop}, {"warn", OutOfRange::warn}}),

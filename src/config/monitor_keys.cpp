@@ -37,7 +37,7 @@ Binding series_keys(SpectrumSeries& s, const Input& input) {
       Key("quark", then(quark_reference(s.quark, input.quarks), require_rational),
           "A quark with a rational approximation.")
           .required(),
-      Key("file", integer(s.file, 0, 99), "NN in the name of the file, monomial-NN.data.").required(),
+      Key("file_number", integer(s.file, 0, 99), "NN in the name of the file, monomial-NN.data.").required(),
       Key("every", integer(s.every, 0), "How often this series is measured.")
           .otherwise("as above", [&s, &every] { s.every = every; })
           .written_if([&s, &every] { return s.every != every; }),
@@ -49,7 +49,8 @@ Binding spectrum_keys(Input& input) {
   const auto require_own_files = [&series](const Node& node) {
     for (std::size_t i = 0; i < series.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        if (series[i].file == series[j].file) refuse(node.children[i], "an earlier series has the same file");
+        if (series[i].file == series[j].file)
+          refuse(node.children[i], "an earlier series has the same file_number");
       }
     }
   };

@@ -40,6 +40,12 @@ Json number_schema(const Shape& shape) {
   return schema;
 }
 
+Json word_schema(const Shape& shape) {
+  Json schema;
+  for (const std::string& word : shape.words) schema["enum"].push_back(json_value(config::scalar_node(word)));
+  return schema;
+}
+
 Json schema_of(const Shape& shape, bool has_defaults);
 
 Json mapping_schema(const Shape& shape, bool has_defaults) {
@@ -65,7 +71,7 @@ Json schema_of(const Shape& shape, bool has_defaults) {
     case Shape::Type::flag:
       return {{"type", "boolean"}};
     case Shape::Type::word:
-      return {{"enum", shape.words}};
+      return word_schema(shape);
     case Shape::Type::text:
       return {{"type", "string"}};
     case Shape::Type::list:

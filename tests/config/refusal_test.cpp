@@ -42,6 +42,7 @@ TEST(Refusal, NamesWrongValues) {
       {"1.726", "1e999", {"action.gauge.beta:", "finite"}},
       {"1.726", "1.726d0", {"action.gauge.beta:", "'1.726d0'"}},
       {"1.726", "[1.726]", {"action.gauge.beta:", "a list of 1"}},
+      {"1.726", "1.726, anisotropy: 1", {"action.gauge.anisotropy:", "between -1 and 1"}},
       {"0.0053", "\u22120.0053", {"action.quarks.light.mu:", "not ASCII"}},
       {"kappa: 0.1400645", "kappa: -0.14", {"run.yaml:6: action.quarks.light.kappa:", "between 0 and 1"}},
       {"seed: 7", "seed:", {"run.yaml:24: run.seed:", "no value"}},

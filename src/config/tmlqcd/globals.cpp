@@ -15,23 +15,18 @@ namespace {
 
 constexpr const char* global_keywords =
     "T L LX LY LZ Measurements ThermalisationSweeps StartCondition GaugeConfigInputFile InitialStoreCounter "
-    "NSave "
-    "WriteCheckpoints GaugeConfigWritePrecision Seed RanluxdLevel ReproduceRandomNumbers ThetaT ThetaX "
-    "ThetaY ThetaZ "
-    "UseEvenOdd UseRelativePrecision ReversibilityCheck ReversibilityCheckIntervall Kappa 2KappaMu Bc "
+    "NSave WriteCheckpoints GaugeConfigWritePrecision Seed RanluxdLevel ReproduceRandomNumbers ThetaT "
+    "ThetaX ThetaY ThetaZ UseEvenOdd UseRelativePrecision ReversibilityCheck ReversibilityCheckIntervall "
+    "Kappa 2KappaMu Bc "
     // The rest have no influence on the chain.
     "GaugeConfigReadPrecision DisableIOChecks DisableGaugeIOChecks EigenvaluePrecision 2KappaMuBar "
-    "2KappaEpsBar CSW "
-    "BarrierMonomialsConverge StrictResidualCheck DebugLevel NrXProcs NrYProcs NrZProcs OMPNumThreads "
-    "NbCoresPerNode "
-    "StdIOProcessor UseSloppyPrecision MixCGInnerEps MixCGMaxIter GMRESMParameter GMRESDRNrEv "
-    "GCRPreconditioner "
-    "UsePreconditioning NoBlocksT NoBlocksX NoBlocksY NoBlocksZ DflFieldIter DflPolyIter CheckpointInterval "
-    "RlxdStateInFile RlxdInputFile SourceFilename PropagatorFilename ReadSource SourceType SourceTimeSlice "
-    "SourceLocation Indices NoSamples SplittedPropagator PropagatorType WritePropagatorFormat "
-    "PropagatorComparison "
-    "DisableSourceIOChecks NoEigenvalues ComputeEVs SubtractEVForCG ComputeReweightingFactor "
-    "NoReweightingSamples "
+    "2KappaEpsBar CSW BarrierMonomialsConverge StrictResidualCheck DebugLevel NrXProcs NrYProcs NrZProcs "
+    "OMPNumThreads NbCoresPerNode StdIOProcessor UseSloppyPrecision MixCGInnerEps MixCGMaxIter "
+    "GMRESMParameter GMRESDRNrEv GCRPreconditioner UsePreconditioning NoBlocksT NoBlocksX NoBlocksY "
+    "NoBlocksZ DflFieldIter DflPolyIter CheckpointInterval RlxdStateInFile RlxdInputFile SourceFilename "
+    "PropagatorFilename ReadSource SourceType SourceTimeSlice SourceLocation Indices NoSamples "
+    "SplittedPropagator PropagatorType WritePropagatorFormat PropagatorComparison DisableSourceIOChecks "
+    "NoEigenvalues ComputeEVs SubtractEVForCG ComputeReweightingFactor NoReweightingSamples "
     "UseStoutSmearing StoutRho StoutNoIterations";
 
 int extent_of(const Block& globals, const char* keyword, const char* shared) {

@@ -33,8 +33,7 @@ Kind kind_of(const Block& block) {
   }
   const std::vector<std::string> types = words_of(
       "GAUGE DET DETRATIO CLOVERDET CLOVERDETRATIO RAT CLOVERRAT NDRAT NDCLOVERRAT RATCOR CLOVERRATCOR "
-      "NDRATCOR "
-      "NDCLOVERRATCOR");
+      "NDRATCOR NDCLOVERRATCOR");
   if (!is_among(types)) {
     block.refuse("BeginMonomial", fmt::format("unknown type {}; did you mean {}?", shown(block.type),
                                               nearest(block.type, types)));

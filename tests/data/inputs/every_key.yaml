@@ -48,7 +48,7 @@ run:
   out_of_range: warn
 monitor:
   forces: {every: 2}
-  spectrum: {every: 3, series: [{quark: heavy, file: 7}, {quark: strange, file: 9, every: 4}]}
+  spectrum: {every: 3, series: [{quark: heavy, file_number: 7}, {quark: strange, file_number: 9, every: 4}]}
   reversibility: {every: 5}
   correlators: {every: 6, quark: heavier, samples: 2, all_time_slices: true, solver: {max_iterations: 55}}
   pion_norm: {every: 7, quark: {kappa: 0.11, csw: 1, mu: 0.4}, before_correlators: true, solver: {relative: true}}
