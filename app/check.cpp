@@ -87,21 +87,22 @@ class CheckCommand : public Command {
   std::string summary() const override {
     return "Validate an input; print it resolved, with its integrator, rational error and memory";
   }
+  CommonUse uses() const override { return {.settings = true}; }
   std::vector<Argument> arguments() override {
-    return {
-        {"RUN", &file_, "The input, in YAML"},
-        {"--ranks", &ranks_, "The ranks of the job (default: those of lattice.ranks, or else of this job)"},
-        {"--ranks-per-node", &ranks_per_node_, "The ranks on one node"},
-        {"--all-steps", &all_steps_, "Print every step of the integrator"}};
+    return {{"RUN", &file_, "The input, in YAML"},
+            {"--ranks", &ranks_, "The number of ranks (default: that of lattice.ranks, or else of this job)"},
+            {"--ranks-per-node", &ranks_per_node_, "The number of ranks on one node"},
+            {"--all-steps", &all_steps_, "Print every step of the integrator"}};
   }
 
   ExitCode run(const CommonOptions& common) override {
     const Input input = load_input(file_, common.settings);
     const LatticeSettings& lattice = input.lattice;
     const std::int64_t count = ranks_.value_or(lattice.ranks ? volume(*lattice.ranks) : ranks::count());
-    if (count < 1 || count > max_ranks || ranks_per_node_ < 1) {
+    if (count < 1 || count > max_ranks) {
       throw InputError(fmt::format("the number of ranks must be from 1 to {}", max_ranks));
     }
+    if (ranks_per_node_ < 1) throw InputError("--ranks-per-node must be at least 1");
     const GridRequest request{lattice.size, static_cast<int>(count), ranks_per_node_,
                               block_to_fit(input, static_cast<int>(count))};
     const Partition partition{lattice.size, choose_grid(request, lattice.ranks)};

@@ -20,6 +20,14 @@ struct CommonOptions {
   BackendOptions backend;             // for start_backend, in the commands that compute
 };
 
+// The common options that have an effect on a command. It accepts the others too, and leaves them out of
+// --help.
+struct CommonUse {
+  bool output = false;
+  bool settings = false;
+  bool backend = false;
+};
+
 // "--name" is an option, or a flag if its target is a bool; "NAME" is positional, and required unless its
 // target is optional. A target's initial value is the default. Lists of numbers are separated by commas.
 struct Argument {
@@ -36,6 +44,7 @@ class Command {
   virtual std::string name() const = 0;
   virtual std::string summary() const = 0;
   virtual std::vector<Argument> arguments() = 0;
+  virtual CommonUse uses() const { return {.output = true, .settings = true, .backend = true}; }
   // Called on every rank.
   virtual ExitCode run(const CommonOptions& common) = 0;
 };

@@ -14,26 +14,40 @@ namespace {
 
 // `names` are in the order of the enumeration.
 template <class Enum>
-void add_choice(CLI::App& app, const std::string& flag, Enum& target, const std::vector<std::string>& names,
-                const std::string& help) {
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Enum& target,
+                        const std::vector<std::string>& names, const std::string& help) {
   const auto store = [&target, names](const std::string& name) {
     target = static_cast<Enum>(std::ranges::find(names, name) - names.begin());
   };
-  app.add_option_function<std::string>(flag, store, help)
+  return app.add_option_function<std::string>(flag, store, help)
       ->check(CLI::IsMember(names))
       ->default_str(names.at(static_cast<std::size_t>(target)));
 }
 
-void add_common_options(CLI::App& app, CommonOptions& common, log::Level& level) {
-  app.add_option("--output", common.output, "The output folder")->type_name("DIR");
+void add_common_options(CLI::App& app, const CommonUse& use, CommonOptions& common, log::Level& level) {
+  // CLI11 hides the options of a group without a name.
+  const auto shown_if = [](bool is_used) { return is_used ? "Common options" : ""; };
+  app.add_option("--output", common.output, "The output folder")
+      ->type_name("DIR")
+      ->group(shown_if(use.output));
   app.add_option("--set", common.settings, "Override a key of the input: a dotted path and a YAML value")
       ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
-  add_choice(app, "--backend", common.backend.choice, {"auto", "cuda", "cpu"}, "Where the kernels run");
+      ->allow_extra_args(false)
+      ->group(shown_if(use.settings));
+  add_choice(app, "--backend", common.backend.choice, {"auto", "cuda", "cpu"}, "Where the kernels run")
+      ->group(shown_if(use.backend));
   add_choice(app, "--transport", common.backend.transport, {"auto", "peer", "device", "staged"},
-             "How halos travel between GPUs");
-  app.add_flag("--share-gpu", common.backend.share_gpu, "Let several ranks use one GPU");
-  add_choice(app, "--log-level", level, {"debug", "info", "warning", "error"}, "The least level to log");
+             "How halos travel between GPUs")
+      ->group(shown_if(use.backend));
+  app.add_flag("--share-gpu", common.backend.share_gpu, "Let several ranks use one GPU")
+      ->group(shown_if(use.backend));
+  add_choice(app, "--log-level", level, {"debug", "info", "warning", "error"}, "The least level to log")
+      ->group(shown_if(true));
+}
+
+void warn_of_unused_options(const Command& command, const CommonOptions& common) {
+  if (common.output && !command.uses().output) log::warning("{} ignores --output", command.name());
+  if (!common.settings.empty() && !command.uses().settings) log::warning("{} ignores --set", command.name());
 }
 
 template <class Value>
@@ -70,7 +84,7 @@ Command* parse_command_line(int argc, const char* const* argv, CommonOptions& co
     for (const Argument& argument : command->arguments()) {
       std::visit([&](auto* target) { add_argument(options, argument, *target); }, argument.target);
     }
-    add_common_options(options, common, level);
+    add_common_options(options, command->uses(), common, level);
   }
   try {
     app.parse(argc, argv);
@@ -78,10 +92,16 @@ Command* parse_command_line(int argc, const char* const* argv, CommonOptions& co
     if (ranks::is_first()) app.exit(request);
     return nullptr;
   } catch (const CLI::ParseError& failure) {
-    throw InputError(fmt::format("{} (see trefoil --help)", failure.what()));
+    const std::string first = argv[1];
+    if (std::ranges::none_of(commands(), [&](const auto& command) { return command->name() == first; })) {
+      throw InputError(
+          fmt::format("'{}' is no command, and a command comes first (see trefoil --help)", first));
+    }
+    throw InputError(fmt::format("{} (see trefoil {} --help)", failure.what(), first));
   }
   if (chosen == nullptr) throw InputError("name a command\n" + app.help());
   log::set_level(level);
+  warn_of_unused_options(*chosen, common);
   return chosen;
 }
 

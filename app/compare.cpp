@@ -15,6 +15,7 @@ class CompareCommand : public Command {
   std::string name() const override { return "compare"; }
   std::string summary() const override { return "Compare two chains, trajectory by trajectory"; }
 
+  CommonUse uses() const override { return {}; }
   std::vector<Argument> arguments() override {
     return {{"A", &a_, "A run's folder or an output.data file, trefoil's or tmLQCD's"},
             {"B", &b_, "The chain to compare with it"},

@@ -15,6 +15,7 @@ class ImportCommand : public Command {
   std::string summary() const override {
     return "Print the YAML for a tmLQCD input, with tmLQCD's random stream";
   }
+  CommonUse uses() const override { return {.settings = true}; }
   std::vector<Argument> arguments() override { return {{"INPUT", &file_, "The input of hmc_tm"}}; }
 
   ExitCode run(const CommonOptions& common) override {

@@ -12,6 +12,8 @@ namespace {
 
 using CatalogueEntry = nlohmann::ordered_json;
 
+constexpr int catalogue_format = 1;
+
 template <class Value>
 CatalogueEntry or_null(const std::optional<Value>& value) {
   return value ? CatalogueEntry(*value) : CatalogueEntry();
@@ -20,7 +22,8 @@ CatalogueEntry or_null(const std::optional<Value>& value) {
 CatalogueEntry catalogue_entry(const std::string& file, const Inspection& found) {
   const IldgHeader& header = found.header;
   const Labels& labels = header.labels;
-  return {{"file", file},
+  return {{"format", catalogue_format},
+          {"file", file},
           {"ok", true},
           {"size", header.size},
           {"precision", header.storage.precision},
@@ -68,6 +71,7 @@ class InspectCommand : public Command {
   std::string summary() const override {
     return "Verify configurations, and print their size, plaquette and provenance";
   }
+  CommonUse uses() const override { return {}; }
   std::vector<Argument> arguments() override {
     return {{"CONF", &files_, "ILDG configurations"},
             {"--json", &json_, "Print JSON, with what an ILDG catalogue entry needs"},
@@ -90,7 +94,8 @@ class InspectCommand : public Command {
         }
       } catch (const Error& error) {
         log::error("{}", error.what());
-        entries.push_back({{"file", file}, {"ok", false}, {"error", error.what()}});
+        entries.push_back(
+            {{"format", catalogue_format}, {"file", file}, {"ok", false}, {"error", error.what()}});
         code = std::max(code, error.code());
       }
     }

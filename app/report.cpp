@@ -14,6 +14,7 @@ class ReportCommand : public Command {
   std::string name() const override { return "report"; }
   std::string summary() const override { return "Print a run's means with errors, and write report.html"; }
 
+  CommonUse uses() const override { return {.output = true}; }
   std::vector<Argument> arguments() override {
     return {
         {"DIR", &path_, "A run's folder, trefoil's or tmLQCD's, or an output.data file"},

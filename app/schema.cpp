@@ -11,6 +11,7 @@ class SchemaCommand : public Command {
  public:
   std::string name() const override { return "schema"; }
   std::string summary() const override { return "Print the JSON Schema of the input, for editors"; }
+  CommonUse uses() const override { return {}; }
   std::vector<Argument> arguments() override {
     return {{"--markdown", &markdown_, "Print a table of the keys instead"}};
   }

@@ -30,6 +30,22 @@ TEST_F(Check, RefusesWithExitCode2) {
   EXPECT_TRUE(ends_with(trefoil({"check", "absent.yaml"}), 2, {"absent.yaml"}));
 }
 
+TEST_F(Check, TheCommandLineNamesItsMistakes) {
+  EXPECT_TRUE(ends_with(trefoil({"rnu", plain}), 2, {"'rnu' is no command"}));
+  EXPECT_TRUE(ends_with(trefoil({"--backend", "cpu", "run", plain}), 2, {"a command comes first"}));
+  EXPECT_TRUE(ends_with(trefoil({"check"}), 2, {"RUN is required", "trefoil check --help"}));
+}
+
+TEST_F(Check, ACommonOptionWithoutEffectIsAcceptedButNotOffered) {
+  const Words command{"import", foreign};
+  EXPECT_TRUE(ends_with(trefoil(command + Words{"--output", "run.yaml"}), 0, {"import ignores --output"}));
+  EXPECT_TRUE(ends_with(trefoil({"schema", "--set", "run.seed=1"}), 0, {"schema ignores --set"}));
+  EXPECT_EQ(trefoil(command + Words{"--backend", "cuda"}).log, "");
+  const std::string help = trefoil({"import", "--help"}).output;
+  EXPECT_EQ(occurrences(help, "--set"), 1);
+  EXPECT_EQ(occurrences(help, "--output") + occurrences(help, "--backend"), 0);
+}
+
 TEST_F(Check, WarnsOfAStartThatDoesNotFit) {
   const Words command{"check", plain, "--set", "run.start.file=../components/gauge.ildg"};
   EXPECT_TRUE(ends_with(trefoil(command), 0, {"only with tile: true"}));
