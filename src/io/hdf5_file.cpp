@@ -74,7 +74,13 @@ Hdf5File::~Hdf5File() {
 
 void Hdf5File::close() { check(H5Fclose(std::exchange(file_, -1)), "/"); }
 
-bool Hdf5File::has(const std::string& name) const { return H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0; }
+// Step by step, since H5Lexists fails on a missing group just as it does on a damaged one.
+bool Hdf5File::has(const std::string& name) const {
+  for (std::size_t end = name.find('/');; end = name.find('/', end + 1)) {
+    if (check(H5Lexists(file_, name.substr(0, end).c_str(), H5P_DEFAULT), name) == 0) return false;
+    if (end >= name.size() - 1) return true;
+  }
+}
 
 std::vector<std::string> Hdf5File::datasets(const std::string& group) const {
   std::vector<std::string> names;

@@ -206,7 +206,7 @@ std::string format_record(const Extents& size, const Storage& storage) {
   XmlWriter xml("ildgFormat");
   xml.attribute("xmlns", "http://www.lqcd.org/ildg");
   xml.attribute("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance");
-  xml.attribute("xsi:schemaLocation", "http://www.lqcd.org/ildg/filefmt.xsd");
+  xml.attribute("xsi:schemaLocation", "http://www.lqcd.org/ildg http://www.lqcd.org/ildg/filefmt.xsd");
   xml.element("version", "1.0");
   xml.element("field", "su3gauge");
   xml.element("precision", storage.precision);

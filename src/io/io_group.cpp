@@ -75,8 +75,10 @@ class BlockView {
       std::array<char, MPI_MAX_ERROR_STRING> cause{};
       int length = 0;
       MPI_Error_string(status, cause.data(), &length);
+      const bool has_colon = path_.string().find(':') != std::string::npos;
       throw IoError(
-          fmt::format("cannot {} {}: {}", writing_ ? "write" : "read", path_.string(), cause.data()));
+          fmt::format("cannot {} {}: {}{}", writing_ ? "write" : "read", path_.string(), cause.data(),
+                      has_colon ? " (MPI-IO may take what precedes a colon for a file system's name)" : ""));
     });
   }
 

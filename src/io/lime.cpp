@@ -36,8 +36,7 @@ std::vector<Record> read_records(const File& file) {
     const auto left = static_cast<std::uint64_t>(size - offset);
     if (header->length > left || padded(header->length) > left) {
       damaged(file.path(),
-              fmt::format("it is truncated, or a record length is wrong: {} claims {} bytes, and "
-                          "{} are left",
+              fmt::format("it is truncated, or a record length is wrong: {} claims {} bytes, and {} are left",
                           header->type, header->length, left));
     }
     records.push_back({*header, offset});

@@ -126,10 +126,10 @@ void verify_checksum(const std::filesystem::path& path, const Checksum& stated, 
 void verify_su3(const std::filesystem::path& path, double distance) {
   if (std::isinf(distance)) lime::damaged(path, "a link holds a NaN or an infinity");
   if (distance > su3_tolerance) {
-    lime::damaged(path,
-                  fmt::format("a link is not unitary with determinant 1: it is off by {:.1e}, and {:.0e} "
-                              "is allowed",
-                              distance, su3_tolerance));
+    lime::damaged(
+        path,
+        fmt::format("a link is not unitary with determinant 1: it is off by {:.1e}, and {:.0e} is allowed",
+                    distance, su3_tolerance));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/file.h"
 #include "io/hdf5_file.h"
 #include "platform/errors.h"
 #include "support/scratch.h"
@@ -76,6 +77,15 @@ TEST_F(RunFileTest, AReaderKeepsItsViewWhileTheFileGrows) {
   add_row("a", 1, {2});
   EXPECT_EQ(reader.read<double>("series/a/value"), Numbers{1});
   EXPECT_EQ(read_run_file(path).series.at("a").values, (Numbers{1, 2}));
+}
+
+TEST_F(RunFileTest, ADamagedGroupIsNotTakenForAMissingOne) {
+  add_row("flow/energy", 0, {1});
+  EXPECT_FALSE(Hdf5File(path, Hdf5File::Mode::read).has("jobs/0000/profile"));
+  std::string bytes = read_file(path);
+  bytes.at(bytes.find("energy")) = 'E';
+  write_file(path, bytes);
+  EXPECT_THROW(Hdf5File(path, Hdf5File::Mode::read).has("series/flow/energy/value"), IoError);
 }
 
 TEST_F(RunFileTest, ALaterLayoutIsRefused) {
