@@ -1,6 +1,6 @@
 #include "run/chain.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <memory>
 

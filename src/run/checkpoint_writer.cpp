@@ -23,12 +23,14 @@ std::string xlf_info(const Input& input, const Provenance& provenance, double pl
   const Quark light = first_quark(false);
   const Quark heavy = first_quark(true);
   const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
   return fmt::format(
       "plaquette = {:14.12f}\n trajectory nr = {}\n"
       " beta = {:.12f}, kappa = {:.12f}, mu = {:.12f}, c2_rec = {:f}\n time = {}\n hmcversion = {}\n"
       " mubar = {:.12f}\n epsilonbar = {:.12f}\n date = {:%a %b %e %T %Y}\n",
       plaquette, provenance.trajectory, input.hmc.gauge.beta, light.kappa, light.mu, input.hmc.gauge.c1, now,
-      provenance.code, heavy.mu_sigma, heavy.mu_delta, fmt::localtime(now));
+      provenance.code, heavy.mu_sigma, heavy.mu_delta, local);
 }
 
 }  // namespace

@@ -20,18 +20,31 @@ bool watches_fields(const MonitorSettings& monitors) {
   return any;
 }
 
-// A field that is named twice, as conf.* names the newest, is measured once.
+// A 32-bit conf.NNNN and the checkpoint that it was rounded from share their xlf-info, with plaquette and
+// time.
+bool hold_one_field(const IldgHeader& a, const IldgHeader& b) {
+  if (a.storage.precision == b.storage.precision) return a.checksum && a.checksum == b.checksum;
+  return a.labels.provenance && a.labels.xlf_info == b.labels.xlf_info;
+}
+
+// A field that is named twice, as conf.* names the newest, is measured once, in its higher precision.
 std::map<std::int64_t, std::string> by_trajectory(const IoGroup& io, const std::vector<std::string>& files) {
   std::map<std::int64_t, std::string> paths;
   std::map<std::int64_t, IldgHeader> headers;
   for (const std::string& file : files) {
     const IldgHeader header = read_ildg_header(io, file);
     const std::int64_t number = header.labels.trajectory().value_or(numeric_suffix(file).value_or(0));
-    paths.try_emplace(number, file);
-    const IldgHeader& first = headers.try_emplace(number, header).first->second;
-    if (paths[number] == file || (header.checksum && header.checksum == first.checksum)) continue;
-    throw InputError(fmt::format("{} and {} differ but are both of trajectory {}: give each its own --output",
-                                 paths[number], file, number));
+    std::string& chosen = paths.try_emplace(number, file).first->second;
+    IldgHeader& its_header = headers.try_emplace(number, header).first->second;
+    if (chosen != file && !hold_one_field(its_header, header)) {
+      throw InputError(
+          fmt::format("{} and {} differ but are both of trajectory {}: give each its own --output", chosen,
+                      file, number));
+    }
+    if (header.storage.precision > its_header.storage.precision) {
+      chosen = file;
+      its_header = header;
+    }
   }
   return paths;
 }

@@ -83,8 +83,7 @@ OutputFolder::OutputFolder(FolderNames names) : names_(std::move(names)) {
     if (!std::filesystem::exists(names_.folder / name, error)) continue;
     throw InputError(
         fmt::format("{} is a folder of tmLQCD's (it holds {}), and is left alone. To take its chain over, "
-                    "run the result of "
-                    "trefoil import with another --output",
+                    "run the result of trefoil import with another --output",
                     folder, name));
   }
   const File::Claim claim = lock_.emplace(names_.lock(), File::Mode::append).claim();

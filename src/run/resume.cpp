@@ -1,6 +1,6 @@
 #include "run/resume.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "platform/errors.h"
 #include "platform/log.h"
@@ -16,6 +16,16 @@ std::string some_result(const FolderNames& names, const OutputFolder& folder) {
   const bool has_rows =
       std::filesystem::exists(names.run_file()) && !read_run_file(names.run_file()).series.empty();
   return has_rows ? names.run_file() : "";
+}
+
+// A later release may add keys without raising any version.
+Input stored_input(const Provenance& provenance, const std::filesystem::path& path) {
+  try {
+    return parse_input(provenance.input, path);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("this trefoil cannot read the input in the checkpoint; use {} or later. {}",
+                                 provenance.code, error.what()));
+  }
 }
 
 class CheckpointSearch {
@@ -61,8 +71,7 @@ class CheckpointSearch {
     if (name.empty()) return;
     throw InputError(
         fmt::format("{} has no checkpoint but holds results, such as {}, and is left alone. Give another "
-                    "--output or, to go "
-                    "on from a 64-bit conf.NNNN of this chain, copy it to {}",
+                    "--output or, to go on from a 64-bit conf.NNNN of this chain, copy it to {}",
                     names_.folder.string(), name, names_.checkpoint().string()));
   }
 
@@ -85,7 +94,7 @@ class CheckpointSearch {
       throw InputError(
           fault + ", and is left alone. To start from it, name it in run.start and give another --output");
     }
-    const Input before = parse_input(provenance->input, path);
+    const Input before = stored_input(*provenance, path);
     // Until its first trajectory, a chain is not bound by its input.
     const bool is_at_start = provenance->trajectory < before.run.first_trajectory;
     if (is_at_start && provenance->input != to_yaml(input_) && result().empty()) return std::nullopt;
@@ -94,8 +103,7 @@ class CheckpointSearch {
     if (!changes.refused.empty()) {
       throw InputError(
           fmt::format("the input describes another chain than the one in {}:\n  {}\nTo branch off, start "
-                      "from {} with another "
-                      "seed and another --output",
+                      "from {} with another seed and another --output",
                       names_.folder.string(), fmt::join(changes.refused, "\n  "), path.string()));
     }
     simulation_.load(path);

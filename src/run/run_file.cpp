@@ -26,8 +26,8 @@ std::vector<std::string> series_names(const Hdf5File& file) {
 
 void check_run_file_version(const Hdf5File& file, const std::filesystem::path& path) {
   if (const std::int64_t version = file.integer("format_version"); version > run_file_version) {
-    throw InputError(fmt::format("{} has format version {}, and this trefoil reads up to {}", path.string(),
-                                 version, run_file_version));
+    throw InputError(fmt::format("{} has format version {}, and this trefoil reads up to {}: use a later one",
+                                 path.string(), version, run_file_version));
   }
 }
 

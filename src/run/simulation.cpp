@@ -20,6 +20,7 @@ Partition partition_that_fits(const Input& input) {
   constexpr double gibibyte = 1 << 30;
   const Partition partition =
       job_partition(input.lattice.size, input.lattice.ranks, block_to_fit(input, ranks::count()));
+  // A rough guide on the CPU too, where it still stops a lattice that is far too large.
   const auto needed = static_cast<double>(estimate_memory(input, partition));
   const double available = -ranks::max(-static_cast<double>(free_memory()));
   if (needed > available) {
@@ -28,8 +29,9 @@ Partition partition_that_fits(const Input& input) {
                     "free: use more ranks",
                     size_text(partition.global), needed / gibibyte, ranks::count(), available / gibibyte));
   }
-  log::info("lattice {} on {} ranks, each with {} sites and about {:.2f} GiB", size_text(partition.global),
-            size_text(partition.grid), size_text(partition.local()), needed / gibibyte);
+  log::info("lattice {} on {} ranks, each with {} sites{}", size_text(partition.global),
+            size_text(partition.grid), size_text(partition.local()),
+            on_gpu() ? fmt::format(" and about {:.2f} GiB", needed / gibibyte) : "");
   return partition;
 }
 

@@ -35,8 +35,7 @@ void guard_spectrum(const HmcSpec& spec, const TrajectoryRecord& record, OutOfRa
     if (seen.low >= range.low && seen.high <= range.high) continue;
     const std::string message = fmt::format(
         "the spectrum of quark {0} reaches [{1:.4g}, {2:.4g}], outside its rational range [{3:g}, {4:g}]. "
-        "Try "
-        "action.quarks.{0}.rational.range: [{5:.3g}, {6:.3g}]",
+        "Try action.quarks.{0}.rational.range: [{5:.3g}, {6:.3g}]",
         name, seen.low, seen.high, range.low, range.high, std::min(range.low, seen.low / margin_below),
         std::max(range.high, seen.high * margin_above));
     if (policy == OutOfRange::stop && !record.thermalising) throw NumericalError(message);

@@ -1,6 +1,6 @@
 #include "system/chain_fixture.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

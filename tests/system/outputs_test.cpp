@@ -42,6 +42,10 @@ TEST_F(Outputs, RunH5HoldsTheSeriesAndTheJob) {
   EXPECT_EQ(file.jobs[0].profile.at(0).name, "job");
 }
 
+TEST_F(Outputs, TheLogQuotesNoGpuMemoryOnTheCpu) {
+  EXPECT_TRUE(ends_with(trefoil({"run", gauge, "--backend", "cpu"}), 0, {"each with 4x4x4x4 sites\n"}));
+}
+
 TEST_F(Outputs, ConfigurationsAreNumberedByTrajectory) {
   ASSERT_TRUE(
       ends_with(run(gauge, {"out", {"run.first_trajectory=10", length(4), "run.ensemble=etmc/cA"}}), 0));
@@ -92,6 +96,18 @@ TEST_F(Outputs, MeasureDoublesNoRowAndKeepsOutOfAChain) {
   EXPECT_TRUE(ends_with(measure(gauge, "later", {"out/conf.0004", "out/conf.save"}), 0));
   EXPECT_EQ(rows("later/polyakovloop_dir0").size(), 2U);
   EXPECT_TRUE(ends_with(measure(gauge, "none", {"--set", "monitor={}", "out/conf.0002"}), 2, {"no monitor"}));
+}
+
+TEST_F(Outputs, MeasureTakesTheCheckpointOverIts32BitCopyAndRefusesAnotherField) {
+  const Words single{"run.save_precision=32"};
+  ASSERT_TRUE(ends_with(run(gauge, {"out", single}), 0));
+  EXPECT_TRUE(ends_with(measure(gauge, "a", {"out/conf.0002", "out/conf.save", "out/conf.0002"}), 0,
+                        {"out/conf.save: trajectory 2"}));
+  EXPECT_EQ(rows("a/polyakovloop_dir0"), std::vector<Words>{rows("out/polyakovloop_dir0").back()});
+  ASSERT_TRUE(ends_with(run(gauge, {"other", single + Words{"run.seed=1"}}), 0));
+  for (const char* other : {"other/conf.0002", "other/conf.save"}) {
+    EXPECT_TRUE(ends_with(measure(gauge, "b", {"out/conf.0002", other}), 2, {"both of trajectory 2"}));
+  }
 }
 
 TEST_F(Outputs, InspectGivesACatalogueEntryAndGoesOnAfterADamagedFile) {

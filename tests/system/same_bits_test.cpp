@@ -1,5 +1,5 @@
 // One chain, however it is cut into jobs, ranks and threads.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
