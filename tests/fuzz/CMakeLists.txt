@@ -9,7 +9,7 @@ endif()
 # Only the readers are compiled with the instrumentation; they need no kernels, MPI or HDF5.
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp)
-list(FILTER config_sources EXCLUDE REGEX "/reference\\.cpp$")
+list(FILTER config_sources EXCLUDE REGEX "/(reference|resources)\\.cpp$")
 set(io_sources file ildg inspection lime lime_header payload)
 list(TRANSFORM io_sources REPLACE ".+" "${src}/io/\\0.cpp")
 
