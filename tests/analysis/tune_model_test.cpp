@@ -167,6 +167,14 @@ TEST(Rational, CoversTheSpectrumMoreExactlyInALargerVolume) {
   EXPECT_GT(rational_for({2e-4, 3.5}, 1 << 25).degree, small.degree);
 }
 
+TEST(Tolerance, GivesEachForceTheSameErrorWithinLimits) {
+  EXPECT_EQ(matching_tolerance(50, 50, 2e-7), 2e-7);
+  EXPECT_EQ(matching_tolerance(2, 50, 2e-7), 5e-6);
+  EXPECT_EQ(matching_tolerance(100, 50, 2e-7), 1e-7);
+  EXPECT_EQ(matching_tolerance(1e-9, 50, 2e-9), 2e-6);
+  EXPECT_EQ(matching_tolerance(0.05, 50, 2e-6), 1e-4);
+}
+
 TEST(Tolerance, IsTheLoosestThatPassesBothChecks) {
   for (const double slope : {1e2, 1e4, 1e6}) {
     const double by_ddh = loosest_tolerance(

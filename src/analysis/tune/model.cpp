@@ -166,8 +166,9 @@ Prediction Model::predict(const Plan& plan, const Scales& scales) const {
     for (const Part& part : plan.parts) {
       if (part.level != level) continue;
       const ForceProfile& profile = profiles_[part.candidate];
-      prediction.seconds += profile.action + solves * scales.force_solves * profile.force_solve +
-                            evaluations * profile.force_rest;
+      const double solve =
+          profile.force_solve * (scales.force_solves.empty() ? 1 : scales.force_solves[part.candidate]);
+      prediction.seconds += profile.action + solves * solve + evaluations * profile.force_rest;
       if (profile.force_solve > 0) fermion_kicks = std::max(fermion_kicks, evaluations);
     }
     calls *= settings.steps * step_shape.drifts();

@@ -40,7 +40,7 @@ struct Prediction {
 struct Scales {
   double variance = 1;
   double seconds = 1;
-  double force_solves = 1;
+  std::vector<double> force_solves{};  // for each candidate; none leaves them as they are
 };
 
 class Model {

@@ -17,6 +17,7 @@ constexpr double history_spacing = 0.025;
 constexpr double largest_displacement = 0.02;   // of a link, in a finite difference of the force
 constexpr double smallest_visible_mean = 0.02;  // its share of the squared force
 constexpr int samples_that_time_a_correction = 2;
+constexpr double loose_tolerance = 1e-5;  // at which the error of a force is taken
 
 void keep_least(double& least, double value) { least = std::min(least, value); }
 
@@ -77,6 +78,14 @@ class Stretch {
         squared_norm(forces_[1]) / std::pow(history_spacing, 2) / squared_norm(momenta_[0]);
     add_curvatures(sums, force);
     rewind();
+  }
+
+  // From the force of the last profile, on the first field.
+  double squared_distance(const ForceFunction& force) {
+    forces_[1].clear();
+    force(forces_[1]);
+    kick(forces_[1], forces_[0], 1);
+    return squared_norm(forces_[1]);
   }
 
  private:
@@ -188,6 +197,15 @@ void sample_monomial(Survey::Tally& tally, MonomialSpec spec, Workbench& bench, 
       keep_least(shared.fermion_kick, before + after);
     }
   });
+
+  spec.solver.force_tolerance = loose_tolerance;
+  const std::unique_ptr<Monomial> loose = Monomial::make(spec, bench.solver());
+  loose->set_pseudofermion(monomial->pseudofermion().clone());
+  tally.error_squared += stretch.squared_distance([&](MomentumField& result) {
+    FermionForce force(result);
+    loose->add_force(force, 1, uncounted);
+    force.finish(bench.links());
+  });
 }
 
 }  // namespace
@@ -228,6 +246,14 @@ void Survey::sample(Workbench& bench) {
   ++samples_;
 }
 
+std::vector<double> Survey::force_errors() const {
+  std::vector<double> errors;
+  errors.reserve(tallies_.size());
+  for (const Tally& tally : tallies_)
+    errors.push_back(std::sqrt(tally.error_squared / samples_) / loose_tolerance);
+  return errors;
+}
+
 Model Survey::model(double length) const {
   std::vector<ForceProfile> profiles;
   for (const Tally& tally : tallies_) {
@@ -246,12 +272,14 @@ Model Survey::model(double length) const {
     if (p.force_squared > 0) {
       const auto [m2, m4, m6] = p.power_moments;
       log::debug(
-          "{}: F^2 {:.3g}, m2 {:.3g}, frequencies {:.3g} and {:.3g}, curvature {:.3g} of {:.3g}, stiffness "
-          "{:.3g}, mean share {:.2f}, {:.3g} s",
+          "{}: F^2 {:.3g}, m2 {:.3g}, frequencies {:.3g} and {:.3g}, curvature {:.3g} of {:.3g}, Hessian "
+          "{:.3g}, stiffness "
+          "{:.3g}, mean share {:.2f}, error {:.3g}, force {:.3g} s, action {:.3g} s",
           is_gauge ? "gauge" : describe(candidates_.monomials[profiles.size()]), p.force_squared, m2,
           std::sqrt(m4 / m2), std::sqrt(m6 / m4), p.curvature / p.force_squared,
-          std::sqrt(p.curvature_squared / p.force_squared), p.stiffness,
-          p.mean_part / std::sqrt(p.force_squared), p.force_solve + p.force_rest);
+          std::sqrt(p.curvature_squared / p.force_squared), std::sqrt(p.hessian_squared), p.stiffness,
+          p.mean_part / std::sqrt(p.force_squared), force_errors()[profiles.size()],
+          p.force_solve + p.force_rest, p.action);
     }
     profiles.push_back(p);
   }

@@ -27,10 +27,13 @@ class Survey {
 
   int samples() const { return samples_; }
   Model model(double length) const;
+  // For each candidate, the norm of its force's error over the tolerance.
+  std::vector<double> force_errors() const;
 
   // Times are the least seen, which leaves out the tuning of launches.
   struct Tally {
     ForceProfile sums;
+    double error_squared = 0;
     double iterations = 0;  // of one force in each sample, summed
     double seconds_per_iteration = INFINITY;
     double heat_bath_seconds = INFINITY;

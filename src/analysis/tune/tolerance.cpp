@@ -12,6 +12,7 @@ namespace {
 constexpr double reference_tolerance = 1e-9;
 constexpr double first_try = 1e-6;
 constexpr double loosest_allowed = 1e-4;
+constexpr double largest_slack = 1000;
 constexpr double largest_change_of_dh = 0.03;
 // One trajectory is one draw from a distribution of violations, which must all stay below the bound.
 constexpr double share_of_bound = 0.4;
@@ -20,6 +21,11 @@ constexpr double smallest_worthwhile_change = 2;
 constexpr int most_tries = 3;
 
 }  // namespace
+
+double matching_tolerance(double error, double largest_error, double tolerance) {
+  const double slack = largest_slack * error > largest_error ? largest_error / error : largest_slack;
+  return std::min(tidy(slack * tolerance), loosest_allowed);
+}
 
 // Both errors are about proportional to the tolerance.
 double loosest_tolerance(const Rehearsal& rehearse, double largest_ddh, double tightest) {

@@ -7,6 +7,9 @@
 
 namespace trefoil::tune {
 
+// The tolerance at which a force with this error is as exact as one with `largest_error` is at `tolerance`.
+double matching_tolerance(double error, double largest_error, double tolerance);
+
 // Runs one and the same trajectory at the given force tolerance, with or without the reversibility check.
 using Rehearsal = std::function<Probe(double tolerance, bool check_reversibility)>;
 

@@ -39,13 +39,9 @@ constexpr double tightest_tolerance = 1e-12;
 
 // Puts `hmc` into the input, and reads the result as a user's file would be read.
 Input with_action(Input input, HmcSpec hmc, double force_tolerance) {
-  const auto retune = [&](SolverSettings& settings) {
-    settings = relative_settings(settings, volume(input.lattice.size));
-    settings.force_tolerance = force_tolerance;
-  };
-  retune(input.solver);
-  for (MonomialSpec& monomial : hmc.monomials) {
-    retune(monomial.solver);
+  input.solver = relative_settings(input.solver, volume(input.lattice.size));
+  input.solver.force_tolerance = force_tolerance;
+  for (const MonomialSpec& monomial : hmc.monomials) {
     std::ranges::find(input.quarks, monomial.quark.name, &Quark::name)->rational = monomial.quark.rational;
   }
   input.hmc = std::move(hmc);
@@ -132,17 +128,15 @@ class Tuner {
         goes_on = true;
       }
     }
+    force_errors_ = survey.force_errors();
     return survey.model(input_.hmc.integrator.length);
   }
 
   void predict_the_input(const Model& model) {
     Scales scales;
-    if (!input_.hmc.monomials.empty()) {
-      const auto tolerance = [&](const MonomialSpec& m) {
-        return relative_settings(m.solver, volume(input_.lattice.size)).force_tolerance;
-      };
-      scales.force_solves =
-          solve_cost_factor(tolerance(std::ranges::min(input_.hmc.monomials, {}, tolerance)));
+    for (const MonomialSpec& m : candidates_.monomials) {
+      scales.force_solves.push_back(
+          solve_cost_factor(relative_settings(m.solver, volume(input_.lattice.size)).force_tolerance));
     }
     before_.plan = candidates_.input;
     before_.predicted = model.predict(before_.plan, scales);
@@ -152,18 +146,37 @@ class Tuner {
         std::clamp(std::sqrt(before_.belief().variance / before_.predicted.variance), 0.5, 2.0);
   }
 
+  // `tolerance` is that of the most sensitive force.
+  double tolerance_of(std::size_t candidate, double tolerance) const {
+    const double error = force_errors_[candidate];
+    return error > 0 ? matching_tolerance(error, largest_error_, tolerance) : tolerance;
+  }
+
   Input input_for(const Plan& plan, double tolerance) const {
-    return with_action(input_, realise(input_.hmc, candidates_, plan), tolerance);
+    Candidates candidates = candidates_;
+    for (std::size_t i = 0; i < candidates.monomials.size(); ++i) {
+      SolverSettings& settings = candidates.monomials[i].solver;
+      settings = relative_settings(settings, volume(input_.lattice.size));
+      settings.force_tolerance = tolerance_of(i, tolerance);
+    }
+    return with_action(input_, realise(input_.hmc, candidates, plan), tolerance);
   }
 
   void set_tolerance(double tolerance) {
     tolerance_ = tolerance;
-    scales_.force_solves = solve_cost_factor(tolerance);
+    scales_.force_solves.clear();
+    for (std::size_t i = 0; i < force_errors_.size(); ++i)
+      scales_.force_solves.push_back(solve_cost_factor(tolerance_of(i, tolerance)));
   }
 
   void choose_tolerance(const Model& model) {
     if (input_.hmc.monomials.empty()) return;
+    largest_error_ = std::ranges::max(force_errors_);
+    set_tolerance(survey_tolerance);
     const Plan plan = find_plan(model, candidates_, scales_, goal_);
+    largest_error_ = 0;
+    for (const Part& part : plan.parts)
+      largest_error_ = std::max(largest_error_, force_errors_[part.candidate]);
     const auto rehearse = [&](double tolerance, bool check) {
       return bench_.rehearse(input_for(plan, tolerance).hmc, check);
     };
@@ -244,8 +257,9 @@ class Tuner {
     std::string text = fmt::format("\nBefore:\n{}\nAfter:\n{}\n\n{}", describe_levels(input_.hmc),
                                    describe_levels(best.input.hmc), comparison_table(before_, best));
     if (!input_.hmc.monomials.empty()) {
-      text += fmt::format("With a force tolerance of {:g} the largest |ddH| was {:.1e}; the bound is {:g}.\n",
-                          tolerance_, largest_ddh_, options_.largest_ddh);
+      text += fmt::format(
+          "With force tolerances from {:g} up, the largest |ddH| was {:.1e}; the bound is {:g}.\n",
+          tolerance_, largest_ddh_, options_.largest_ddh);
     }
     if (best.has_spike() || best.acceptance().value < options_.acceptance - 0.1) {
       text += "Warning: no plan was confirmed at the target acceptance. Give a larger --budget.\n";
@@ -304,6 +318,8 @@ class Tuner {
   Goal goal_;
   Scales scales_;
   double tolerance_ = input_.solver.force_tolerance;
+  std::vector<double> force_errors_;  // of each candidate, over its tolerance
+  double largest_error_ = 0;          // in the first plan
   double largest_ddh_ = 0;
   Candidates candidates_;
   Trial before_;
