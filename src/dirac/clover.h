@@ -9,14 +9,6 @@
 
 namespace trefoil {
 
-template <class Real, std::size_t N>
-TREFOIL_INLINE std::array<Complex<Real>, N> scaled(Real factor, const std::array<Complex<Real>, N>& values) {
-  std::array<Complex<Real>, N> product;
-  TREFOIL_UNROLL
-  for (std::size_t i = 0; i < N; ++i) product[i] = factor * values[i];
-  return product;
-}
-
 // The t_k of one chirality: entries (0,1), (0,2), (1,2) of each, then the nine diagonal reals.
 template <class Real>
 struct CloverBlock {
@@ -66,27 +58,22 @@ struct CloverView {
 
   Storage tiles;
 
-  // In multiples of `unit`.
+  // As unpacked, in multiples of `unit`.
   TREFOIL_INLINE auto unscaled(int site, int chirality) const {
     constexpr int per_chunk = Storage::per_chunk;
     constexpr int end_size = per_chunk == 4 ? 4 : 2;
     const auto start = tiles.template load<12, Reading::once>(site, 12 / per_chunk * chirality);
     const auto end = tiles.template load<end_size, Reading::once>(site, (24 + 2 * chirality) / per_chunk);
-    std::array<Complex<Real>, CloverBlock<Real>::size> values;
+    std::array<Stored<P>, CloverBlock<Real>::size> stored;
     TREFOIL_UNROLL
-    for (int i = 0; i < 12; ++i) values[i] = unpack(start[i]);
+    for (int i = 0; i < 12; ++i) stored[i] = start[i];
     TREFOIL_UNROLL
-    for (int i = 0; i < 2; ++i) values[12 + i] = unpack(chirality == 0 ? end[i] : end[end_size - 2 + i]);
-    return values;
+    for (int i = 0; i < 2; ++i) stored[12 + i] = chirality == 0 ? end[i] : end[end_size - 2 + i];
+    return unpack(stored);
   }
 
   TREFOIL_INLINE CloverBlock<Real> load(int site, int chirality, Real factor) const {
-    return {scaled(factor, unscaled(site, chirality))};
-  }
-
-  template <int Chirality>
-  TREFOIL_INLINE CloverBlock<Real> load(int site, Real factor) const {
-    return load(site, Chirality, factor);
+    return {scaled<P>(factor, unscaled(site, chirality))};
   }
 };
 
@@ -197,8 +184,8 @@ struct SiteDiagonal {
 
  private:
   TREFOIL_SHARED CloverBlock<Value> block(const LaneSites& sites, int chirality) const {
-    return {scaled(Value{clover_factor},
-                   gather([&](int lane) { return clover.unscaled(sites[lane], chirality); }))};
+    return {scaled<P>(Value{clover_factor},
+                      gather([&](int lane) { return clover.unscaled(sites[lane], chirality); }))};
   }
 
   // Inverts on the first half of each spinor. Swapping the halves then lets both chiralities run the same

@@ -86,7 +86,7 @@ HopLinks<P> DiracFields::links(Parity parity) const {
   HopLinks<P> view{tiles_of<typename HopLinks<P>::Storage>(derived(P).links[static_cast<int>(parity)]), {}};
   for (int mu = 0; mu < 4; ++mu) {
     view.cubed_phases[mu] =
-        complex_cast<RealOf<P>>(HopLinks<P>::unit * (phases_[mu] * phases_[mu] * phases_[mu]));
+        complex_cast<RealOf<P>>(HopLinks<P>::unit * low_unit<P> * (phases_[mu] * phases_[mu] * phases_[mu]));
   }
   return view;
 }

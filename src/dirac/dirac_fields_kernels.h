@@ -21,7 +21,7 @@ struct BuildHopLinks {
     const Matrix forward = phases[mu] * links(s, mu);
     const auto store = [&](const Matrix& u, int first_chunk) {
       out[static_cast<int>(s.parity())].store(
-          index >> 1, std::array{u(0, 0), u(0, 1), u(0, 2), u(1, 0), u(1, 1), u(1, 2)}, first_chunk);
+          index >> 1, std::array{u(0, 0), u(1, 0), u(0, 1), u(1, 1), u(0, 2), u(1, 2)}, first_chunk);
     };
     store(backward, 12 * mu);
     store(forward, 12 * mu + 6);

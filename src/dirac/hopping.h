@@ -8,7 +8,8 @@
 namespace trefoil {
 
 // For each site of one parity, its eight hops: z U forward and (z U)^+ backward, with z the boundary phase of
-// one link. Two rows are stored. As U is in SU(3), the third is z^3 times their conjugate cross product.
+// one link. Two rows are stored, column by column. As U is in SU(3), the third is z^3 times their conjugate
+// cross product.
 template <Precision P>
 struct HopLinks {
   using Real = RealOf<P>;
@@ -16,7 +17,7 @@ struct HopLinks {
   static constexpr double unit = P == Precision::half ? 1.0 / fixed_point_range : 1;
 
   Storage tiles;
-  std::array<Complex<Real>, 4> cubed_phases;  // times `unit`
+  std::array<Complex<Real>, 4> cubed_phases;  // times unit * low_unit
 
   template <int Face>
   TREFOIL_INLINE std::array<Complex<Real>, 6> rows(int site) const {
@@ -25,10 +26,10 @@ struct HopLinks {
         tiles.template load<6, Reading::once, first % Storage::per_chunk>(site, first / Storage::per_chunk));
   }
 
-  // In multiples of `unit`.
+  // In multiples of `unit`; the middle row also has a factor low_unit.
   template <int Face, class Value>
   TREFOIL_INLINE ColourMatrix<Value> completed(const std::array<Complex<Value>, 6>& r) const {
-    ColourMatrix<Value> u{{{r[0], r[1], r[2]}, {r[3], r[4], r[5]}, {}}};
+    ColourMatrix<Value> u{{{r[0], r[2], r[4]}, {r[1], r[3], r[5]}, {}}};
     const auto phase =
         complex_cast<Value>(Face % 2 == 1 ? cubed_phases[Face / 2] : conj(cubed_phases[Face / 2]));
     TREFOIL_UNROLL
@@ -42,7 +43,7 @@ struct HopLinks {
   }
 };
 
-// The value is scale * unscaled.
+// As SpinorView gives them.
 template <class Real>
 struct Neighbour {
   SiteSpinor<Real> unscaled;
@@ -219,7 +220,7 @@ struct Hopping {
       if constexpr (P == Precision::half) set_lane(weight, lane, factor * neighbour.scale);
       return neighbour.unscaled;
     });
-    add_hop<Face>(sum, weight, u, project<Face>(psi));
+    add_hop<Face, P>(sum, weight, u, project<Face, P>(psi));
   }
 };
 
@@ -237,7 +238,7 @@ struct PackFaces {
         const Site first = slices[face()].site(2 * (item - flavour * outbox.sites));
         const Site s = first.moved(face() < 2 ? 1 : 0, first.parity() == parity ? 0 : 1);
         const int site = geometry.half_index(s) + flavour * geometry.half_volume();
-        outbox.store(item, project<opposite(face())>(field.unscaled(site)), field.scale(site));
+        outbox.store(item, project<opposite(face()), P>(field.unscaled(site)), field.scale(site));
       }
       item -= flavours * outbox.sites;
     });

@@ -39,7 +39,7 @@ struct SchurEven {
         diagonal.clover.tiles.prefetch(sites[0]);
     });
     if constexpr (P == Precision::full && Flavours == 1) {
-      if (source.tiles.data != nullptr) add_scaled(sum[0], Lanes<double>{1}, load_lanes(source, sites));
+      if (source.tiles.data != nullptr) add_field(sum[0], 1, source, sites, 0);
     }
     diagonal.invert(sites, sum);
     TREFOIL_UNROLL

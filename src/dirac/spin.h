@@ -27,12 +27,14 @@ TREFOIL_INLINE Complex<Real> times_power_of_i(int exponent, Complex<Real> a) {
   return (exponent & 2) != 0 ? -turned : turned;
 }
 
-template <int Face, class Real>
+// For a `psi` from SpinorView<P>::unscaled.
+template <int Face, Precision P = Precision::full, class Real>
 TREFOIL_INLINE HalfSpinor<Real> project(const SiteSpinor<Real>& psi) {
   HalfSpinor<Real> h;
   TREFOIL_UNROLL
   for (int i = 0; i < 6; ++i) {
-    h[i] = psi[i] + times_power_of_i(power(Face, i / 3), psi[6 + 3 * partner(Face, i / 3) + i % 3]);
+    const auto lower = times_power_of_i(power(Face, i / 3), psi[6 + 3 * partner(Face, i / 3) + i % 3]);
+    h[i] = low_unit<P> == 1 ? psi[i] + lower : mad(Real{low_unit<P>}, lower, psi[i]);
   }
   return h;
 }
@@ -45,16 +47,18 @@ TREFOIL_INLINE Complex<Real> transported(const ColourMatrix<Real>& u, const Half
   return mad(u(row, 2), h[first + 2], mad(u(row, 1), h[first + 1], u(row, 0) * h[first]));
 }
 
-// sum += factor (U h, C^+ U h)
-template <int Face, class Real>
+// sum += factor (U h, C^+ U h), for a `u` from HopLinks<P>.
+template <int Face, Precision P, class Real>
 TREFOIL_INLINE void add_hop(SiteSpinor<Real>& __restrict sum, Real factor, const ColourMatrix<Real>& u,
                             const HalfSpinor<Real>& h) {
+  const Real middle_factor = Real{low_unit<P>} * factor;
   TREFOIL_UNROLL
   for (int i = 0; i < 6; ++i) {
     const Complex<Real> moved = transported(u, h, i);
+    const Real weight = i % 3 == 1 ? middle_factor : factor;
     const int lower = 6 + 3 * partner(Face, i / 3) + i % 3;
-    sum[i] = mad(factor, moved, sum[i]);
-    sum[lower] = mad(factor, times_power_of_i(8 - power(Face, i / 3), moved), sum[lower]);
+    sum[i] = mad(weight, moved, sum[i]);
+    sum[lower] = mad(weight, times_power_of_i(8 - power(Face, i / 3), moved), sum[lower]);
   }
 }
 

@@ -1,8 +1,11 @@
 #include "lattice/lattice.h"
 
+#include <fmt/core.h>
+
 #include <vector>
 
 #include "lattice/deep_halo_kernel.h"
+#include "platform/errors.h"
 
 namespace trefoil {
 namespace {
@@ -23,6 +26,15 @@ Extents slab_size(const Geometry& geometry, int mu) {
     size[nu] = nu < mu ? geometry.extended(nu) : nu == mu ? geometry.halo[mu] : geometry.extent[nu];
   }
   return size;
+}
+
+Geometry checked(const Geometry& geometry) {
+  const Extents size{geometry.extended(0), geometry.extended(1), geometry.extended(2), geometry.extended(3)};
+  if (volume(size) > most_sites_of_a_rank) {
+    throw InputError(fmt::format("a rank would hold {} sites, and can hold {} at most: use more ranks",
+                                 volume(size), most_sites_of_a_rank));
+  }
+  return geometry;
 }
 
 Buffer find_boundary(const Geometry& geometry, Parity parity) {
@@ -50,7 +62,7 @@ FaceSizes halo_capacities(const Geometry& geometry) {
 
 Lattice::Lattice(const Partition& partition, const std::array<bool, 4>& self_halo)
     : partition_(partition),
-      geometry_(make_geometry(partition, self_halo)),
+      geometry_(checked(make_geometry(partition, self_halo))),
       channel_(neighbour_ranks(partition), halo_capacities(geometry_)) {
   if (has_halos())
     boundary_ = {find_boundary(geometry_, Parity::even), find_boundary(geometry_, Parity::odd)};

@@ -7,9 +7,9 @@ namespace trefoil {
 
 using FullView = SpinorView<Precision::full>;
 
-// Re(a^+ b)
+// Re(a^+ b), with a factor on the lower chirality.
 template <class Real>
-TREFOIL_INLINE Real real_dot(const SiteSpinor<Real>& a, const SiteSpinor<Real>& b) {
+TREFOIL_INLINE Real real_dot(const SiteSpinor<Real>& a, const SiteSpinor<Real>& b, Real lower_factor = 1) {
   Real upper = 0;
   Real lower = 0;
   TREFOIL_UNROLL
@@ -17,15 +17,15 @@ TREFOIL_INLINE Real real_dot(const SiteSpinor<Real>& a, const SiteSpinor<Real>& 
     upper = add_real_dot(a[i], b[i], upper);
     lower = add_real_dot(a[i + 6], b[i + 6], lower);
   }
-  return upper + lower;
+  return mad(lower_factor, lower, upper);
 }
 
-// sum += factor v
-template <class Real, std::size_t N>
-TREFOIL_INLINE void add_scaled(std::array<Complex<Real>, N>& sum, Real factor,
-                               const std::array<Complex<Real>, N>& v) {
+// sum += factor v, for a `v` from SpinorView<P>::unscaled.
+template <Precision P, class Real>
+TREFOIL_INLINE void add_unscaled(SiteSpinor<Real>& sum, Real factor, const SiteSpinor<Real>& v) {
+  const Real lower_factor = Real{low_unit<P>} * factor;
   TREFOIL_UNROLL
-  for (std::size_t i = 0; i < N; ++i) sum[i] = mad(factor, v[i], sum[i]);
+  for (int i = 0; i < 12; ++i) sum[i] = mad(i < 6 ? factor : lower_factor, v[i], sum[i]);
 }
 
 struct Combine {

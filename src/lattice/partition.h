@@ -10,6 +10,9 @@ using Extents = std::array<int, 4>;
 
 constexpr int time_direction = 3;
 
+// With its halos. So many would take 800 GB.
+constexpr std::int64_t most_sites_of_a_rank = 100'000'000;
+
 constexpr std::int64_t volume(const Extents& e) { return std::int64_t{e[0]} * e[1] * e[2] * e[3]; }
 
 // Sites and ranks are numbered with x running fastest, as in ILDG files.

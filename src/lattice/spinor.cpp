@@ -21,7 +21,7 @@ Spinor::Spinor(const Lattice& lattice, int flavours, Precision precision)
 
 Spinor Spinor::clone() const {
   Spinor copy = like();
-  copy.buffer_.copy_from(buffer_);
+  copy.copy_from(*this);
   return copy;
 }
 

@@ -15,14 +15,14 @@ using SiteSpinor = std::array<Complex<Real>, 12>;
 
 // A site of a view is numbered half_index + flavour * Spinor::flavour_stride(). Vector kernels can therefore
 // run over Spinor::items() without knowing about flavours.
-// In 16 bits each site has its own scale.
-template <Precision P, int Count = 12>
+// In 16 bits each site has its own scale, and the lower chirality lies in the low halves of the words.
+template <Precision P>
 struct SpinorView {
   using Real = RealOf<P>;
-  using Values = std::array<Complex<Real>, Count>;
-  using Storage = Tiles<Stored<P>, Count>;
-  static constexpr bool scaled = P == Precision::half;
-  static constexpr int site_bytes = Storage::site_bytes + (scaled ? 4 : 0);
+  using Values = SiteSpinor<Real>;
+  using Storage = Tiles<Stored<P>, 12>;
+  static constexpr bool has_scales = P == Precision::half;
+  static constexpr int site_bytes = Storage::site_bytes + (has_scales ? 4 : 0);
 
   Storage tiles{};
   float* scales = nullptr;
@@ -32,10 +32,10 @@ struct SpinorView {
       : tiles{reinterpret_cast<Chunk<Stored<P>>*>(data)},
         scales(reinterpret_cast<float*>(data + Storage::bytes(sites))) {}
 
-  // The site's value is scale(site) * unscaled(site).
-  TREFOIL_INLINE Values unscaled(int site) const { return unpack(tiles.load(site)); }
+  // The site's value is scale(site) * unscaled(site), and the lower chirality also has a factor low_unit<P>.
+  TREFOIL_INLINE Values unscaled(int site) const { return in_order(unpack(tiles.load(site))); }
   TREFOIL_INLINE Real scale([[maybe_unused]] int site) const {
-    if constexpr (scaled) {
+    if constexpr (has_scales) {
       return scales[site];
     } else {
       return 1;
@@ -43,29 +43,50 @@ struct SpinorView {
   }
 
   TREFOIL_INLINE Values load(int site) const {
-    Values values = unscaled(site);
-    if constexpr (scaled) {
-      const Real unit = scale(site);
-      TREFOIL_UNROLL
-      for (int i = 0; i < Count; ++i) values[i] = unit * values[i];
+    return in_order(scaled<P>(scale(site), unpack(tiles.load(site))));
+  }
+
+  // `factor` times the components 2 pair and 2 pair + 1.
+  TREFOIL_INLINE std::array<Complex<Real>, 2> load_pair(int site, int pair, Real factor) const {
+    if constexpr (has_scales) {
+      const bool upper = pair < 3;
+      const auto words = tiles.template load<4>(site, upper ? pair : pair - 3);
+      const auto real = [&](int i) { return upper ? unpack(words[i]).re : unpack(words[i]).im; };
+      const Real unit = factor * scale(site);
+      return {unit * Complex<Real>{real(0), real(1)}, unit * Complex<Real>{real(2), real(3)}};
+    } else {
+      return scaled<P>(factor, tiles.template load<2>(site, 2 * pair / Storage::per_chunk));
     }
-    return values;
   }
 
   TREFOIL_INLINE void store(int site, const Values& values) const {
     float inverse_scale = 1;
-    if constexpr (scaled) {
+    if constexpr (has_scales) {
       float largest = 1e-18F;
       TREFOIL_UNROLL
-      for (int i = 0; i < Count; ++i)
+      for (int i = 0; i < 12; ++i)
         largest = larger(largest, larger(std::fabs(values[i].re), std::fabs(values[i].im)));
       inverse_scale = reciprocal(largest);
       scales[site] = mad(largest, 1 / fixed_point_range, 0 * values[0].re);  // a NaN stays one
     }
-    tiles.store(site, pack<P>(values, inverse_scale));
+    Values placed;
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) placed[place(i)] = values[i];
+    tiles.store(site, pack<P>(placed, inverse_scale));
   }
 
  private:
+  static constexpr int place(int component) {
+    return has_scales ? component % 6 * 2 + component / 6 : component;
+  }
+
+  TREFOIL_INLINE static Values in_order(const Values& placed) {
+    Values values;
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) values[i] = placed[place(i)];
+    return values;
+  }
+
   TREFOIL_INLINE static float larger(float a, float b) {
 #ifdef __CUDA_ARCH__
     return fmaxf(a, b);
@@ -97,6 +118,7 @@ class Spinor {
   }
 
   void clear() { buffer_.clear(); }
+  void copy_from(const Spinor& source) { buffer_.copy_from(source.buffer_); }
 
   // Double precision only: [flavour][half index][spin][colour].
   void upload(std::span<const std::complex<double>> values);

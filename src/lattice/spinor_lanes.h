@@ -29,8 +29,8 @@ TREFOIL_SHARED Lanes<RealOf<P>> add_field(SpinorLanes<P>& sum, RealOf<P> factor,
     if constexpr (P == Precision::half) set_lane(scale, lane, field.scale(sites[lane] + offset));
     return field.unscaled(sites[lane] + offset);
   });
-  add_scaled(sum, scale * factor, values);
-  return scale * real_dot(values, sum);
+  add_unscaled<P>(sum, scale * factor, values);
+  return scale * real_dot(values, sum, Lanes<RealOf<P>>{low_unit<P>});
 }
 
 }  // namespace trefoil

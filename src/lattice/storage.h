@@ -28,27 +28,38 @@ TREFOIL_INLINE Complex<float> unpack(FixedPair pair) {
 // Adding 1.5 * 2^23 rounds to an integer, which the low bits then hold.
 TREFOIL_INLINE FixedPair pack(Complex<float> value, float inverse_scale) {
   constexpr float rounder = 0x1.8p23F;
+  constexpr float high_rounder = rounder - 0x4b40;  // cancels the upper bits of `low`
   const float factor = inverse_scale * (fixed_point_range / 65536);
-  const auto low = bits_as<std::uint32_t>(mad(value.im, factor, rounder)) & 0xffffU;
-  const float fraction = bits_as<float>(0x43000000U | low) - 128;  // low / 2^16
-  const auto high = bits_as<std::uint32_t>(mad(value.re, factor, -fraction) + rounder);
-  return static_cast<FixedPair>(high << 16 | low);
+  const float low = mad(value.im, factor, rounder);
+  const float high = mad(value.re, factor, mad(low, -0x1p-16F, rounder * 0x1p-16F)) + high_rounder;
+  return static_cast<FixedPair>((bits_as<std::uint32_t>(high) << 16) + bits_as<std::uint32_t>(low));
 }
 
 // The stored form of a complex number.
 template <Precision P>
 using Stored = std::conditional_t<P == Precision::half, FixedPair, Complex<RealOf<P>>>;
 
-template <class Real>
-TREFOIL_INLINE Complex<Real> unpack(Complex<Real> value) {
-  return value;
+// In the fields of the stencil, two complex numbers in a row share two words: their real parts, then their
+// imaginary parts. The second has the low halves, which a GPU converts without a shift and on a unit that is
+// otherwise idle. So each entry with an odd index is unpacked too small, by this factor.
+template <Precision P>
+constexpr int low_unit = P == Precision::half ? 65536 : 1;
+
+template <class Real, std::size_t N>
+TREFOIL_INLINE std::array<Complex<Real>, N> unpack(const std::array<Complex<Real>, N>& stored) {
+  return stored;
 }
 
-template <class Element, std::size_t N>
-TREFOIL_INLINE auto unpack(const std::array<Element, N>& stored) {
-  std::array<decltype(unpack(stored[0])), N> values;
+template <std::size_t N>
+TREFOIL_INLINE std::array<Complex<float>, N> unpack(const std::array<FixedPair, N>& stored) {
+  const auto high = [](FixedPair word) { return static_cast<float>(static_cast<std::int32_t>(word)); };
+  const auto low = [](FixedPair word) { return static_cast<float>(static_cast<std::int16_t>(word)); };
+  std::array<Complex<float>, N> values;
   TREFOIL_UNROLL
-  for (std::size_t i = 0; i < N; ++i) values[i] = unpack(stored[i]);
+  for (std::size_t i = 0; i < N; i += 2) {
+    values[i] = {high(stored[i]), high(stored[i + 1])};
+    values[i + 1] = {low(stored[i]), low(stored[i + 1])};
+  }
   return values;
 }
 
@@ -58,14 +69,29 @@ TREFOIL_INLINE std::array<Stored<P>, N> pack(const std::array<Complex<Real>, N>&
                                              [[maybe_unused]] float inverse_scale) {
   std::array<Stored<P>, N> stored;
   TREFOIL_UNROLL
-  for (std::size_t i = 0; i < N; ++i) {
+  for (std::size_t i = 0; i < N; i += 2) {
+    const auto first = complex_cast<RealOf<P>>(values[i]);
+    const auto second = complex_cast<RealOf<P>>(values[i + 1]);
     if constexpr (P == Precision::half) {
-      stored[i] = pack(complex_cast<float>(values[i]), inverse_scale);
+      stored[i] = pack({first.re, second.re}, inverse_scale);
+      stored[i + 1] = pack({first.im, second.im}, inverse_scale);
     } else {
-      stored[i] = complex_cast<RealOf<P>>(values[i]);
+      stored[i] = first;
+      stored[i + 1] = second;
     }
   }
   return stored;
+}
+
+// `factor` times what was unpacked, with the low halves brought to size.
+template <Precision P, class Real, std::size_t N>
+TREFOIL_INLINE std::array<Complex<Real>, N> scaled(Real factor,
+                                                   const std::array<Complex<Real>, N>& unpacked) {
+  const Real low_factor = Real{low_unit<P>} * factor;
+  std::array<Complex<Real>, N> product;
+  TREFOIL_UNROLL
+  for (std::size_t i = 0; i < N; ++i) product[i] = (i % 2 == 0 ? factor : low_factor) * unpacked[i];
+  return product;
 }
 
 // Calls f.template operator()<P>() for the precision given at run time.

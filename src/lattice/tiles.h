@@ -38,9 +38,10 @@ struct Tiles {
 
   Chunk<T>* data;
 
+  // most_sites_of_a_rank keeps a chunk's number within 32 bits.
   TREFOIL_INLINE Chunk<T>* chunk(int site, int index) const {
     const auto s = static_cast<unsigned>(site);
-    return data + (std::size_t{s / tile_sites} * (chunks * tile_sites) + s % tile_sites) + index * tile_sites;
+    return data + (s + s / tile_sites * ((chunks - 1) * tile_sites)) + index * tile_sites;
   }
 
   // N numbers, after the first `Skipped` of chunk `first_chunk`.
@@ -65,10 +66,10 @@ struct Tiles {
   TREFOIL_INLINE void prefetch([[maybe_unused]] int site, [[maybe_unused]] int first_chunk = 0) const {
 #ifdef __CUDA_ARCH__
     constexpr int lines = N / per_chunk * 4;
-    const int lane = site % tile_sites;
+    const unsigned lane = static_cast<unsigned>(site) % tile_sites;
     TREFOIL_UNROLL
     for (int line = 0; line < lines; line += tile_sites) {
-      const auto* address = chunk(site - lane, first_chunk) + 8 * (line + lane);
+      const auto* address = chunk(site, 0) + 7 * lane + first_chunk * tile_sites + 8 * line;
       if (line + tile_sites <= lines || line + lane < lines)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
     }

@@ -142,6 +142,11 @@ class Repeated {
  public:
   explicit Repeated(std::function<void()> body) : body_(std::move(body)) {}
   void operator()();
+  // For when `body` has come to launch other kernels, or on other memory.
+  void forget() {
+    graph_ = nullptr;
+    warm_ = false;
+  }
 
  private:
   std::function<void()> body_;

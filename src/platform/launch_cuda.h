@@ -22,27 +22,29 @@ __device__ inline void begin_kernel(const Stamp& stamp) {
   if (stamp.counted >= 0) atomicAdd(stamp.slots + 2 * stamp.counted + 1, 1ULL);
 }
 
-// The warp walks through the few words that its terms touch; lane i then adds to the i-th of them.
+// A round takes the terms that start in the lowest word left or in the next, which is usually all of them.
+// Lane i adds to the i-th of the four words that they touch.
 __device__ inline void add_warp_terms(std::int64_t* words, double term) {
   if (!__any_sync(whole_warp, term != 0)) return;
+  constexpr int done = exact::words_per_sum;
   const exact::Digits d = exact::digits(term);
-  const int first = __reduce_min_sync(whole_warp, term == 0 ? exact::words_per_sum : d.first_word);
-  const int last = __reduce_max_sync(whole_warp, term == 0 ? -1 : d.first_word + 2);
   const int lane = threadIdx.x % 32;
+  int word = term == 0 ? done : d.first_word;
 #pragma unroll 1
-  for (int base = first; base <= last; base += 32) {
-    long long mine = 0;
-#pragma unroll 1
-    for (int word = base; word <= min(last, base + 31); ++word) {
-      const int place = word - d.first_word;
-      const int total = __reduce_add_sync(whole_warp, place == 0   ? d.low
-                                                      : place == 1 ? d.middle
-                                                      : place == 2 ? d.high
-                                                                   : 0);
-      if (word - base == lane) mine = total;
+  do {
+    const int base = __reduce_min_sync(whole_warp, word);
+    const int digits[] = {0, d.low, d.middle, d.high, 0};
+    int mine = 0;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const int total = __reduce_add_sync(whole_warp, word == base       ? digits[i + 1]
+                                                      : word == base + 1 ? digits[i]
+                                                                         : 0);
+      if (lane == i) mine = total;
     }
-    if (mine != 0) atomicAdd(reinterpret_cast<unsigned long long*>(words + base + lane), mine);
-  }
+    if (mine != 0) atomicAdd(reinterpret_cast<unsigned long long*>(words + base + lane), std::int64_t{mine});
+    if (word <= base + 1) word = done;
+  } while (__any_sync(whole_warp, word != done));
 }
 
 template <class Kernel>

@@ -42,7 +42,6 @@ CgIteration::CgIteration(const SchurOperator& q, double shift, Spinor& x, const 
       half_way_(x.like(goal.precision)) {
   for (int slot = 0; slot < cg_ring_size; ++slot) ring_.push_back(x.like(goal.precision));
   ring_.front().clear();
-
   q.prepare(goal.precision);
 }
 
@@ -112,9 +111,9 @@ void CgIteration::iterate(double goal2, double drop, Factors factors, double res
 double CgIteration::narrow_gap(double gap2, double goal2) {
   const Spinor iterated = residual_.clone();
   const Spinor direction = ring_[seen_.last_slot].clone();
-  launch_recombine(residual_, even_, even_, {1, 0});
+  residual_.copy_from(even_);
   iterate(goal2, 0, {1, 0}, gap2);
-  launch_recombine(ring_[seen_.last_slot], direction, direction, {1, 0});
+  ring_[seen_.last_slot].copy_from(direction);
   return recombine(residual_, residual_, iterated, {1, 1})[0];
 }
 
@@ -138,7 +137,7 @@ void CgIteration::run(const Spinor& residual, double norm, double bound) {
     }
   }
   // The old direction is made orthogonal to the new residual.
-  launch_recombine(residual_, half_way_, half_way_, {1, 0});
+  residual_.copy_from(half_way_);
   const double beta = restart ? 0 : true2 / before.residual2;
   iterate(goal2, drop, {1 - beta * overlap / true2, beta}, true2);
 }

@@ -90,6 +90,7 @@ struct Recombine {
   using Value = Lanes<Real>;
   static constexpr int lanes = lane_count;
   static constexpr int sums = 2;
+  static constexpr int registers = P == Precision::full ? 255 : P == Precision::single ? 128 : 96;
   static std::string name() { return kernel_name("CG direction", P); }
   Cost cost() const {
     return {3.0 * SpinorView<P>::site_bytes + (divides() ? CloverView<P>::Storage::site_bytes : 0),
@@ -142,8 +143,8 @@ struct AddDirections {
     const int pending = state->pending;
     TREFOIL_NO_UNROLL
     for (int k = 0; k < pending; ++k) {
-      add_scaled(step, static_cast<RealOf<P>>(state->step_lengths[k]) * ring[k].scale(site),
-                 ring[k].unscaled(site));
+      add_unscaled<P>(step, static_cast<RealOf<P>>(state->step_lengths[k]) * ring[k].scale(site),
+                      ring[k].unscaled(site));
     }
     auto solution = x.load(site);
     TREFOIL_UNROLL

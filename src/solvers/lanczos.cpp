@@ -19,13 +19,13 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
   kernel.sites = ring.front().items();
   kernel.steps = static_cast<int>(norms.size());
   for (int j = 0; j < kernel.steps; ++j) {
-    kernel.vectors[j] = {ring[(first_slot + j) % Kernel::ring_size].template view<P>().tiles.data};
+    kernel.vectors[j] = ring[(first_slot + j) % Kernel::ring_size].template view<P>();
     kernel.inverse_norms[j] = static_cast<Real>(norms[j] > 0 ? 1 / norms[j] : 0);
   }
   for (const Follower& follower : followers) {
     auto& entry = kernel.entries[kernel.count];
     entry.x = {follower.x->view().tiles.data};
-    entry.p = {follower.p->view<P>().tiles.data};
+    entry.p = {follower.p->view < P == Precision::half ? Precision::single : P > ().tiles.data};
     const double unit = std::abs(std::ranges::max(follower.step, {}, [](double s) { return std::abs(s); }));
     kernel.units[kernel.count] = unit;
     for (int j = 0; j < kernel.steps; ++j) {
@@ -51,6 +51,23 @@ Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Preci
   const LanczosState state{};
   state_ = uploaded<LanczosState>({&state, 1});
   q.prepare(even_.precision());
+}
+
+void Lanczos::round_to_half() {
+  const auto round = [](Spinor& field) {
+    Spinor wide = field.like(Precision::full);
+    assign(wide, field);
+    field = field.like(Precision::half);
+    assign(field, wide);
+  };
+  for (int slot = 0; slot < slots(); ++slot) {
+    if (slot != steps() % slots()) ring_[slot] = even_.like(Precision::half);
+  }
+  round(ring_[steps() % slots()]);
+  round(half_way_);
+  even_ = half_way_.like();
+  q_.prepare(Precision::half);
+  turn_.forget();
 }
 
 void Lanczos::step(int slot) {
@@ -82,11 +99,8 @@ int Lanczos::advance(int steps_wanted) {
 void Lanczos::update(std::span<const Follower> followers) const {
   const auto norms = std::span(matrix_.off_diagonal()).last(last_steps_);
   const int first_slot = steps() - last_steps_ + 1;
-  if (precision() == Precision::full) {
-    launch_followers<Precision::full>(followers, ring_, norms, first_slot);
-  } else {
-    launch_followers<Precision::single>(followers, ring_, norms, first_slot);
-  }
+  with_precision(precision(),
+                 [&]<Precision P>() { launch_followers<P>(followers, ring_, norms, first_slot); });
 }
 
 }  // namespace trefoil

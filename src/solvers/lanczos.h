@@ -21,7 +21,7 @@ struct LanczosState;
 // Those of a shifted system are its solution and search direction.
 struct Follower {
   Spinor* x;  // double precision
-  Spinor* p;  // the precision of the process
+  Spinor* p;  // the precision that the process started in
   std::vector<double> step;
   std::vector<double> carry;
 };
@@ -32,7 +32,7 @@ class Lanczos {
   static constexpr int ring_size(Precision precision) { return precision == Precision::full ? 8 : 16; }
   static constexpr int longest_ring = 16;
 
-  // `start` is in double precision, and has the norm `norm` > 0. There is no 16-bit process: it gets single.
+  // `start` is in double precision, and has the norm `norm` > 0. A 16-bit process starts in single precision.
   Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision);
   Lanczos(const Lanczos&) = delete;
   Lanczos& operator=(const Lanczos&) = delete;
@@ -45,6 +45,9 @@ class Lanczos {
 
   // For the steps of the last `advance`, in one pass over its vectors.
   void update(std::span<const Follower> followers) const;
+
+  // Takes the steps to come in 16 bits. Only for a process in single precision, and after `update`.
+  void round_to_half();
 
   const Tridiagonal& matrix() const { return matrix_; }
   int steps() const { return matrix_.size(); }

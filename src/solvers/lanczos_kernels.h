@@ -47,7 +47,8 @@ struct LanczosNorm {
   int slot;
 };
 
-// A tile of spinors is six tiles of two complex numbers. An item is one such pair.
+// A tile of spinors is six tiles of two complex numbers. An item is one such pair. P is the precision of the
+// Lanczos vectors.
 template <Precision P>
 struct UpdateFollowers {
   using Real = RealOf<P>;
@@ -57,7 +58,8 @@ struct UpdateFollowers {
   static constexpr int most_followers = 10;
   static std::string name() { return kernel_name("shifted solutions", P); }
   Cost cost() const {
-    return {Pairs::site_bytes * (steps + 2.0 * count) + 64.0 * count, 20.0 * steps * count};
+    return {SpinorView<P>::site_bytes / 6.0 * steps + (2.0 * Pairs::site_bytes + 64) * count,
+            20.0 * steps * count};
   }
 
   struct Entry {
@@ -67,11 +69,12 @@ struct UpdateFollowers {
   };
 
   TREFOIL_INLINE void operator()(int item) const {
-    if (item / (pairs_per_site * tile_sites) * tile_sites + item % tile_sites >= sites) return;
+    const int site = item / (pairs_per_site * tile_sites) * tile_sites + item % tile_sites;
+    if (site >= sites) return;
     std::array<std::array<Complex<Real>, 2>, ring_size> v{};
     TREFOIL_UNROLL
     for (int j = 0; j < ring_size; ++j) {
-      if (j < steps) add_scaled(v[j], inverse_norms[j], vectors[j].load(item));
+      if (j < steps) v[j] = vectors[j].load_pair(site, item / tile_sites % pairs_per_site, inverse_norms[j]);
     }
     TREFOIL_NO_UNROLL
     for (int i = 0; i < count; ++i) {
@@ -82,7 +85,7 @@ struct UpdateFollowers {
       TREFOIL_UNROLL
       for (int j = 0; j < ring_size; ++j) {
         if (j >= steps) break;
-        add_scaled(gain, entry.step[j], p);
+        gain = {mad(entry.step[j], p[0], gain[0]), mad(entry.step[j], p[1], gain[1])};
         p = {mad(-entry.carry[j], p[0], v[j][0]), mad(-entry.carry[j], p[1], v[j][1])};
       }
       entry.p.store(item, p);
@@ -92,7 +95,7 @@ struct UpdateFollowers {
   }
 
   int sites, steps, count;
-  std::array<Pairs, ring_size> vectors;
+  std::array<SpinorView<P>, ring_size> vectors;
   std::array<Real, ring_size> inverse_norms;
   std::array<Entry, most_followers> entries;
   std::array<double, most_followers> units;  // of `step`, which keeps it in the range of a float

@@ -22,6 +22,10 @@ struct ShiftedSystem {
     const double worthwhile = precision == Precision::full ? 0 : 1e-9 * recurrence.solution_norm();
     return worthwhile > 30 * tolerance ? worthwhile : 0.95 * tolerance;
   }
+
+  // A step's rounding error counts in proportion to the residual, so from here on 16 bits add little to what
+  // single precision has left.
+  bool is_late() const { return recurrence.residual_norm() < 1e-3; }
 };
 
 SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
@@ -49,6 +53,9 @@ SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> 
     std::erase_if(live, [&](const ShiftedSystem& system) {
       return system.recurrence.residual_norm() <= system.goal(lanczos.precision());
     });
+    if (lanczos.precision() != goal.precision && !live.empty() &&
+        std::ranges::all_of(live, &ShiftedSystem::is_late))
+      lanczos.round_to_half();
     // The steps that the slowest system needs at its present rate.
     wanted = 1;
     for (const ShiftedSystem& system : live) {

@@ -4,18 +4,16 @@
 
 namespace trefoil {
 
-#define TREFOIL_CG_KERNELS(precision)   \
-  TREFOIL_KERNEL(Recombine<precision>); \
-  TREFOIL_KERNEL(AddDirections<precision>)
+#define TREFOIL_SOLVER_KERNELS(precision)   \
+  TREFOIL_KERNEL(Recombine<precision>);     \
+  TREFOIL_KERNEL(AddDirections<precision>); \
+  TREFOIL_KERNEL(UpdateFollowers<precision>)
 
-TREFOIL_CG_KERNELS(Precision::full);
-TREFOIL_CG_KERNELS(Precision::single);
-TREFOIL_CG_KERNELS(Precision::half);
+TREFOIL_SOLVER_KERNELS(Precision::full);
+TREFOIL_SOLVER_KERNELS(Precision::single);
+TREFOIL_SOLVER_KERNELS(Precision::half);
 TREFOIL_STEP(StepLength);
 TREFOIL_STEP(NextDirection);
-
-TREFOIL_KERNEL(UpdateFollowers<Precision::full>);
-TREFOIL_KERNEL(UpdateFollowers<Precision::single>);
 TREFOIL_STEP(LanczosPivot);
 TREFOIL_STEP(LanczosNorm);
 

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "lattice/linear_algebra.h"
+#include "platform/errors.h"
 #include "platform/exact_sum.h"
 #include "platform/profile.h"
 #include "reference/transfer.h"
@@ -56,6 +57,10 @@ TEST(FixedPoint, RoundsBothHalvesToNearest) {
     EXPECT_NEAR(back.re / fixed_point_range, value.re, 1.55e-5);
     EXPECT_NEAR(back.im / fixed_point_range, value.im, 1.55e-5);
   }
+}
+
+TEST(Lattice, RefusesABlockWhoseIndicesWouldOverflow) {
+  EXPECT_THROW(Lattice(Partition{{96, 96, 96, 192}}), InputError);
 }
 
 TEST(Spinor, SumsOverAWideRangeOfSizes) {

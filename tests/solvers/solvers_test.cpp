@@ -97,8 +97,8 @@ TEST_P(Solvers, FailureIsAnError) {
   EXPECT_THROW(problem.solver.solve(q, problem.noise(1), goal, problem.work), NumericalError);
   problem.links(7, 2)(0, 0) = NAN;
   problem.gauge.copy_from(reference::to_device(problem.lattice, problem.links));
-  EXPECT_THROW(problem.solver.solve(q, problem.noise(1), goal_of(1e-8, GetParam()), problem.work),
-               NumericalError);
+  goal.max_iterations = 1000;
+  EXPECT_THROW(problem.solver.solve(q, problem.noise(1), goal, problem.work), NumericalError);
   const std::vector<Pole> poles{{1, 1e-7}};
   EXPECT_THROW(multi_shift(q, poles, problem.noise(1), goal_of(0, GetParam()), problem.work), NumericalError);
 }
@@ -112,6 +112,21 @@ TEST(Cg, StopsAtTheRoundingOfDouble) {
   problem.solver.solve(problem.solver.schur(light_quark), problem.noise(1), goal_of(1e-19, Precision::full),
                        problem.work);
   EXPECT_LT(problem.work.worst_residual, 1e-14);
+}
+
+TEST(MultiShift, EndsIn16BitsWithoutMoreIterations) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(heavy_quark);
+  const Spinor b = problem.noise(2);
+  const double bound = 1e-8 * std::sqrt(norm2(b));
+  const std::vector<Pole> poles{{1e-2, bound}, {1e-4, bound}};
+  SolverWork single;
+  SolverWork half;
+  const auto exact = multi_shift(q, poles, b, goal_of(0, Precision::single), single).spectrum.value();
+  const auto rounded = multi_shift(q, poles, b, goal_of(0, Precision::half), half).spectrum.value();
+  EXPECT_LT(static_cast<double>(half.iterations), 1.05 * static_cast<double>(single.iterations));
+  EXPECT_NEAR(rounded.low / exact.low, 1, 1e-3);
+  EXPECT_NEAR(rounded.high / exact.high, 1, 1e-3);
 }
 
 TEST(QuarkSolver, InvertsTheNaiveFullOperator) {

@@ -123,8 +123,7 @@ struct CoarsenFine {
     if constexpr (Term == diagonal_term) {
       const Pair own = projected(&basis.own(site, 0), pair);
       for_each_constant<2>([&](auto chirality) {
-        const auto t =
-            diagonal[parity].clover.template load<chirality()>(half_index, diagonal[0].clover_factor);
+        const auto t = diagonal[parity].clover.load(half_index, chirality(), diagonal[0].clover_factor);
         TREFOIL_UNROLL
         for (int j = chirality(); j < 4; j += 2) add_product(result[j].data(), t, {1, 0}, own[j].data());
       });
