@@ -24,7 +24,7 @@ struct Device {
   cudaEvent_t event = nullptr;
   cudaMemPool_t pool = nullptr;
   bool on_side = false;
-  bool overlaps_launches = false;
+  bool reads_host_memory = false;
   unsigned long long* slots = nullptr;
   int open_slot = -1;
   std::uint32_t* mailbox = nullptr;
@@ -49,6 +49,22 @@ void transfer(void* to, const void* from, std::size_t bytes, profile::Category c
   profile::add_transfer(category, bytes, profile::now() - start);
 }
 
+// It fails if the build has no code for this device, which is the usual mistake.
+void run_first_kernel(const cudaDeviceProp& properties) {
+  try {
+    launch_stamp(next_stamp(-1), nullptr, nullptr, 0);
+    synchronise();
+  } catch (const DeviceError& error) {
+    const int architecture = 10 * properties.major + properties.minor;
+    const std::string advice =
+        architecture < 80 ? "trefoil needs 8.0 or later"
+                          : fmt::format("it needs a build with -DCMAKE_CUDA_ARCHITECTURES={}", architecture);
+    throw DeviceError(
+        fmt::format("{}. The {} has compute capability {}.{}: {}. --backend cpu does without it",
+                    error.what(), properties.name, properties.major, properties.minor, advice));
+  }
+}
+
 }  // namespace
 
 void check(cudaError_t status, const char* what) {
@@ -56,8 +72,6 @@ void check(cudaError_t status, const char* what) {
 }
 
 cudaStream_t stream() { return device.on_side ? device.side : device.main; }
-
-bool overlaps_launches() { return device.overlaps_launches; }
 
 std::vector<DeviceId> visible_devices(std::string& reason) {
   int count = 0;
@@ -77,7 +91,7 @@ std::string open(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "reading the device's properties");
   if (device.main != nullptr) return properties.name;
-  device.overlaps_launches = properties.major >= 9 && CUDART_VERSION >= 12030;
+  device.reads_host_memory = properties.pageableMemoryAccessUsesHostPageTables != 0;
 
   int least = 0;
   int greatest = 0;
@@ -93,8 +107,7 @@ std::string open(int index) {
   const std::size_t slot_bytes = profile::max_nodes * sizeof(SlotTotal);
   check(cudaMalloc(reinterpret_cast<void**>(&device.slots), slot_bytes), "allocating");
   clear(device.slots, slot_bytes);
-  launch_stamp(next_stamp(-1), nullptr, nullptr, 0);  // fails if the build has no code for this device
-  synchronise();
+  run_first_kernel(properties);
   return properties.name;
 }
 
@@ -141,8 +154,9 @@ void copy(void* to, const void* from, std::size_t bytes) {
 
 void upload(void* to, const void* host, std::size_t bytes) {
   if (bytes > mailbox_bytes) return transfer(to, host, bytes, profile::Category::upload);
-  // From pageable memory the call returns once it has taken a copy.
   check(cudaMemcpyAsync(to, host, bytes, cudaMemcpyHostToDevice, stream()), "copying");
+  // The call has staged the pageable memory, unless the device can read it in place, as Grace Hopper can.
+  if (device.reads_host_memory) check(cudaStreamSynchronize(stream()), "copying");
   profile::add_transfer(profile::Category::upload, bytes, 0);
 }
 
