@@ -22,13 +22,13 @@ namespace {
 
 bool gpu_in_use = false;
 std::string gpu_name;
+std::size_t ranks_on_node = 1;
 TransportPlan chosen_transports;
 
 // Ranks that no launcher has pinned would each start a thread on every core of their node.
-void share_out_cores(const std::vector<Seat>& seats) {
+void share_out_cores() {
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
-  const auto ranks_here = std::ranges::count(seats, seats[ranks::rank()].host, &Seat::host);
-  const auto share = static_cast<int>(std::thread::hardware_concurrency() / ranks_here);
+  const auto share = static_cast<int>(std::thread::hardware_concurrency() / ranks_on_node);
   omp_set_num_threads(std::clamp(share, 1, omp_get_max_threads()));
 }
 
@@ -59,8 +59,9 @@ void start_backend(const BackendOptions& options) {
     if (any_gpu) gpu_name = gpu::open(ordinals[ranks::rank()]);
   }
   gpu_in_use = any_gpu;
+  ranks_on_node = std::ranges::count(seats, seats[ranks::rank()].host, &Seat::host);
   if (ranks::count() > 1) {
-    share_out_cores(seats);
+    share_out_cores();
     chosen_transports = plan_transports(options.transport, any_gpu, any_gpu ? mpi_takes_gpu_memory() : false);
   }
 
@@ -83,7 +84,7 @@ std::size_t free_memory() {
   if constexpr (gpu::built) {
     if (gpu_in_use) return gpu::free_memory();
   }
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGE_SIZE));
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE)) / ranks_on_node;
 }
 
 void synchronise() {

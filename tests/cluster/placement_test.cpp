@@ -1,11 +1,13 @@
 #include "platform/placement.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <random>
 #include <set>
 
+#include "platform/backend.h"
 #include "platform/errors.h"
 #include "platform/ranks.h"
 
@@ -98,6 +100,12 @@ TEST(Placement, TheMapNamesRankHostAndDevice) {
 TEST(Placement, TheJobHasASeatPerRank) {
   ASSERT_EQ(std::ssize(job_seats()), ranks::count());
   EXPECT_FALSE(job_seats()[ranks::rank()].host.empty());
+}
+
+TEST(Placement, RanksOnTheCpuShareTheMemoryOfTheirNode) {
+  if (on_gpu()) GTEST_SKIP() << "a GPU has memory of its own";
+  const auto whole = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  EXPECT_EQ(free_memory(), whole / ranks_per_node(job_seats()));
 }
 
 }  // namespace
