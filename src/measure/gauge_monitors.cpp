@@ -1,6 +1,7 @@
 #include "measure/gauge_monitors.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "gauge/action.h"
 #include "gauge/flow.h"

@@ -1,6 +1,7 @@
 #include "analysis/tune/trial.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -21,11 +21,11 @@ class Trefoil(CMakePackage, CudaPackage):
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
+    depends_on("eigen@3.4:", type="test")
     depends_on("googletest", type="test")
 
     depends_on("boost@1.74:", type="build")
     depends_on("cli11@2.1:")
-    depends_on("eigen@3.4:")
     depends_on("fmt@8:")
     depends_on("hdf5@1.10.7: ~mpi")
     depends_on("nlohmann-json")
@@ -40,6 +40,7 @@ class Trefoil(CMakePackage, CudaPackage):
 
     conflicts("%gcc@:10", msg="trefoil is written in C++20")
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, such as cuda_arch=80 for the A100")
+    conflicts("^ucx~thread_multiple", msg="Open MPI drops a UCX without threads, and with it InfiniBand")
 
     def cmake_args(self) -> list[str]:
         arguments = [
@@ -47,6 +48,7 @@ class Trefoil(CMakePackage, CudaPackage):
             self.define_from_variant("TREFOIL_MPI", "mpi"),
             self.define_from_variant("TREFOIL_CLIME", "lime"),
             self.define("TREFOIL_TESTS", self.run_tests),
+            self.define("TREFOIL_CPU_FLAGS", ""),  # Spack's target sets the instruction set
             self.define("CMAKE_UNITY_BUILD", True),
         ]
         if self.spec.satisfies("+cuda"):
