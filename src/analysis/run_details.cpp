@@ -1,12 +1,14 @@
 #include "analysis/run_details.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "config/action.h"
 #include "config/input.h"
+#include "platform/errors.h"
 #include "run/run_file.h"
 
 namespace trefoil::analysis {
@@ -72,6 +74,15 @@ RunDetails details_of(const RunFile& file) {
   return details;
 }
 
+// An InputError, since the exit code of an IoError would read as the verdict "differs".
+RunFile run_file_to_compare(const std::filesystem::path& folder) {
+  try {
+    return read_run_file(run_file_in(folder));
+  } catch (const IoError& error) {
+    throw InputError(fmt::format("{}. To do without it, name the folder's output.data", error.what()));
+  }
+}
+
 // Nothing if the series lacks the trajectory, as it may while a job runs, or disagrees with what was printed.
 std::optional<double> unrounded(const History& series, std::int64_t number, double printed) {
   const auto found = std::ranges::lower_bound(series.trajectories, number);
@@ -89,8 +100,8 @@ RunDetails read_run_details(const std::filesystem::path& folder) {
 void restore_all_bits(TrajectoryTable& a, const std::filesystem::path& folder_a, TrajectoryTable& b,
                       const std::filesystem::path& folder_b) {
   if (!has_run_file(folder_a) || !has_run_file(folder_b)) return;
-  const RunFile file_a = read_run_file(run_file_in(folder_a));
-  const RunFile file_b = read_run_file(run_file_in(folder_b));
+  const RunFile file_a = run_file_to_compare(folder_a);
+  const RunFile file_b = run_file_to_compare(folder_b);
   for (const auto& [name, column] :
        {std::pair{"plaquette", &TrajectoryRow::plaquette}, std::pair{"dH", &TrajectoryRow::dh}}) {
     const History series_a = series_named(file_a, name);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -28,26 +29,33 @@ TextTable::TextTable(std::filesystem::path path) : path_(std::move(path)) {
   }
 }
 
-template <class Number>
-Number TextTable::number(const TextRow& row, std::size_t column, std::string_view kind) const {
+const std::string& TextTable::field(const TextRow& row, std::size_t column) const {
   if (column >= row.fields.size()) reject(row, fmt::format("column {} is missing", column + 1));
-  std::string_view field = row.fields[column];
-  if (field.starts_with('+')) field.remove_prefix(1);
-  Number value{};
-  const auto [end, status] = std::from_chars(field.begin(), field.end(), value);
-  if (status == std::errc() && end == field.end()) return value;
+  return row.fields[column];
+}
+
+void TextTable::reject_field(const TextRow& row, std::size_t column, std::string_view kind) const {
   reject(row,
          fmt::format("column {} should be {}, not \"{:.40}\" (blanks separate the columns, decimals follow "
                      "a point, and a heading starts with #)",
                      column + 1, kind, row.fields[column]));
 }
 
+// Unlike from_chars, strtod rounds what is too small, as exp(-dH) is after a spike.
 double TextTable::real(const TextRow& row, std::size_t column) const {
-  return number<double>(row, column, "a number");
+  char* end = nullptr;
+  const double value = std::strtod(field(row, column).c_str(), &end);
+  if (*end != '\0') reject_field(row, column, "a number");
+  return value;
 }
 
 std::int64_t TextTable::integer(const TextRow& row, std::size_t column) const {
-  return number<std::int64_t>(row, column, "a whole number");
+  std::string_view digits = field(row, column);
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  std::int64_t value = 0;
+  const auto [end, status] = std::from_chars(digits.begin(), digits.end(), value);
+  if (status != std::errc() || end != digits.end()) reject_field(row, column, "a whole number");
+  return value;
 }
 
 void TextTable::reject(const TextRow& row, std::string_view problem) const {

@@ -28,8 +28,8 @@ class TextTable {
   [[noreturn]] void reject(const TextRow& row, std::string_view problem) const;
 
  private:
-  template <class Number>
-  Number number(const TextRow& row, std::size_t column, std::string_view kind) const;
+  const std::string& field(const TextRow& row, std::size_t column) const;
+  [[noreturn]] void reject_field(const TextRow& row, std::size_t column, std::string_view kind) const;
 
   std::filesystem::path path_;
   std::vector<TextRow> rows_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/run_details.h"
 #include "chains.h"
 #include "platform/errors.h"
 
@@ -47,6 +48,15 @@ TEST(Compare, ExactSeesOneBitAndOneIteration) {
     EXPECT_EQ(verdict_on(chain), Agreement::within_tolerance);
     EXPECT_EQ(verdict_on(chain, {.exact = true}), Agreement::differs);
   }
+}
+
+TEST(Compare, ADamagedRunFileIsBadInputAndNoVerdict) {
+  const test::RunFolder folder;
+  folder.write("run.h5", "cut short");
+  TrajectoryTable a = test::healthy_chain(2);
+  TrajectoryTable b = a;
+  EXPECT_THROW(restore_all_bits(a, folder.path(), b, folder.path()), InputError);
+  EXPECT_NO_THROW(restore_all_bits(a, folder / "output.data", b, folder.path()));
 }
 
 TEST(Compare, GrowingRoundingIsNoDifference) {

@@ -95,6 +95,13 @@ TEST(Report, CutsTheTrajectoriesWithoutAcceptStep) {
   expect_only_warning(run, "Thermalisation");
 }
 
+TEST(Report, KeepsALongMeanApartFromTheNextColumn) {
+  Summary summary;
+  summary.boltzmann_factor = Estimate{1, 1.2e-14, 0.5, 0.12, 400, 400};
+  EXPECT_NE(format_report(healthy_run(), summary, {}).find("1.000000000000000(12) 0.50(12)"),
+            std::string::npos);
+}
+
 TEST(Findings, AHealthyChainHasNoWarning) { EXPECT_TRUE(warned_topics(healthy_run(), {}).empty()); }
 
 TEST(Findings, EachFaultOfTheChainHasItsWarning) {

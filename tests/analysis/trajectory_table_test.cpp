@@ -49,6 +49,13 @@ TEST(TrajectoryTable, ReadsFilesAsEditorsSaveThem) {
   EXPECT_TRUE(table.notes.empty());
 }
 
+TEST(TrajectoryTable, ReadsSpikesWhoseExponentialLeavesTheRangeOfDouble) {
+  const auto rows =
+      table_from_text("0 0.5 730 9.226315e-318 0 2\n1 0.5 921 1.0e-400 0 2\n2 0.5 -921 inf 1 2\n").rows;
+  ASSERT_EQ(rows.size(), 3U);
+  EXPECT_EQ(rows[1].dh, 921);
+}
+
 TEST(TrajectoryTable, NotesRepeatsGapsAndAnUnfinishedLine) {
   const TrajectoryTable table = table_from_text("0 0.1 0 1 1 2\n0 0.2 0 1 1 2\n3 0.3 0 1 1 2\n4 0.4 0.");
   EXPECT_EQ(table.history(&TrajectoryRow::plaquette).values, (std::vector{0.2, 0.3}));

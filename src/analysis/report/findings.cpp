@@ -126,8 +126,7 @@ class Examination {
     } else {
       add(Status::warning, topic,
           "<exp(-dH)> = {} should be 1. The chain is not in equilibrium, the solver tolerances are too "
-          "loose, or "
-          "dH is too large to average.",
+          "loose, or dH is too large to average.",
           printed(factor));
     }
   }
@@ -261,7 +260,7 @@ std::string_view status_name(Status status) {
 }
 
 std::string format_report(const RunData& run, const Summary& summary, const std::vector<Finding>& findings) {
-  constexpr std::string_view columns = "{:<12}{:<20}{:<14}{}\n";
+  constexpr std::string_view columns = "{:<11} {:<19} {:<13} {}\n";
   std::string text = describe_cut(run, summary) + "\n\n";
   text += fmt::format(columns, "observable", "mean", "tau_int", "samples");
   for (const NamedEstimate& named : named_estimates(summary)) {

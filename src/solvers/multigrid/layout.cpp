@@ -40,8 +40,8 @@ void check_block(const Extents& block, const Partition& level) {
     if (divides(block[mu], level, mu)) continue;
     throw InputError(
         fmt::format("solver.multigrid.blocks: [{}] does not fit a level of [{}] sites, with [{}] on each "
-                    "rank: along each "
-                    "direction there must be an even number of blocks, and a whole number on a rank",
+                    "rank: along each direction there must be an even number of blocks, and a whole number "
+                    "on a rank",
                     fmt::join(block, ", "), fmt::join(level.global, ", "), fmt::join(level.local(), ", ")));
   }
 }

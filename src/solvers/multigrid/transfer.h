@@ -31,7 +31,6 @@ class Transfer {
   const Grid& finer() const { return *finer_; }
   const Grid& coarser() const { return *coarser_; }
   int vectors() const { return shape_.vectors; }
-  int chunks() const { return chunks_; }
   Aggregates aggregates() const;
   BasisRows basis() const;
 
