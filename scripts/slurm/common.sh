@@ -63,17 +63,19 @@ submit() {
 
 # launch SRUN_OPTION... -- TREFOIL_ARGUMENT...
 launch() {
-  local options=() bind=()
+  local options=() cores=(--cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
   while [[ $1 != -- ]]; do
     options+=("$1")
     shift
   done
   shift
-  if [[ -x $machine/bind ]]; then bind=(--cpu-bind=none "$machine/bind"); fi
+  # Since SLURM 22.05 srun does not inherit the CPUs per task. Naming them implies --exact, which could keep
+  # a step from the cores that bind asks for.
+  if [[ -x $machine/bind ]]; then cores=(--cpu-bind=none "$machine/bind"); fi
   # srun would kill the other ranks when the first exits with 75, and report the signal instead. So it
-  # waits, and only ends ranks that outlive another by two minutes. Since SLURM 22.05 it does not inherit
-  # the CPUs per task. The process grid assumes that a node holds consecutive ranks.
+  # waits, and only ends ranks that outlive another by two minutes. The process grid assumes that a node
+  # holds consecutive ranks.
   OMP_NUM_THREADS=${OMP_NUM_THREADS:-${SLURM_CPUS_PER_TASK:-1}} \
-    srun --kill-on-bad-exit=0 --wait=120 --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --distribution=block \
-    "${options[@]}" "${bind[@]}" "$TREFOIL" "$@" "${trefoil_options[@]}"
+    srun --kill-on-bad-exit=0 --wait=120 --distribution=block \
+    "${options[@]}" "${cores[@]}" "$TREFOIL" "$@" "${trefoil_options[@]}"
 }
