@@ -89,8 +89,13 @@ TREFOIL_INLINE auto transposed(const std::array<Complex<Real>, N>& a, const Valu
   for (std::size_t i = 0; i < N; ++i) {
     const Vector first{a[i].re, a[i].im, c[i].re, c[i].im};
     const Vector second{b[i].re, b[i].im, d[i].re, d[i].im};
+#if __has_builtin(__builtin_shufflevector)
     all[i].re.v = __builtin_shufflevector(first, second, 0, 4, 2, 6);
     all[i].im.v = __builtin_shufflevector(first, second, 1, 5, 3, 7);
+#else  // GCC 11
+    all[i].re.v = __builtin_shuffle(first, second, decltype(first < second){0, 4, 2, 6});
+    all[i].im.v = __builtin_shuffle(first, second, decltype(first < second){1, 5, 3, 7});
+#endif
   }
   return all;
 }
