@@ -35,4 +35,9 @@ std::size_t estimate_memory(const Input& input, const Partition& partition) {
   return estimate_memory(with_monitor_solves(input), partition);
 }
 
+std::size_t estimate_field_memory(const Input& input, const Partition& partition) {
+  const std::size_t next_to_no_fields = estimate_memory(HmcSpec{}, Partition{{2, 2, 2, 2}});
+  return estimate_memory(input, partition) - next_to_no_fields;
+}
+
 }  // namespace trefoil

@@ -14,4 +14,7 @@ Extents block_to_fit(const Input& input, int ranks);
 // Peak device memory of one rank, in bytes, for the trajectories and the monitors' solves.
 std::size_t estimate_memory(const Input& input, const Partition& partition);
 
+// The same less the fixed share of the GPU's runtime. It is a rough guide on the CPU too.
+std::size_t estimate_field_memory(const Input& input, const Partition& partition);
+
 }  // namespace trefoil

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "config/resources.h"
 #include "samples.h"
 
 namespace trefoil::test {
@@ -160,6 +161,15 @@ TEST(Input, OrdinaryVariantsReadTheSame) {
   };
   const std::string expected = to_yaml(parse_input(plain));
   for (const std::string& variant : variants) EXPECT_EQ(to_yaml(parse_input(variant)), expected) << variant;
+}
+
+TEST(Resources, FieldsTakeMemoryByTheirVolume) {
+  const auto bytes = [](int extent) {
+    return static_cast<double>(
+        estimate_field_memory(plain_with({"solver.method=cg"}), {{extent, extent, extent, extent}}));
+  };
+  EXPECT_NEAR(bytes(8) / bytes(4), 16, 0.5);
+  EXPECT_LT(bytes(2), 1 << 20);
 }
 
 TEST(Overrides, ReachKeysElementsAndNames) {
