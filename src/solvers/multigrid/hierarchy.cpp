@@ -1,5 +1,8 @@
 #include "solvers/multigrid/hierarchy.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "platform/profile.h"
 #include "solvers/multigrid/fine_kernels.h"
 #include "solvers/multigrid/tuning.h"
@@ -7,8 +10,8 @@
 namespace trefoil::multigrid {
 
 Hierarchy::Hierarchy(const Lattice& lattice, const Layout& layout, std::optional<double> coarse_mu_factor)
-    : coarse_mu_factor_(
-          coarse_mu_factor.value_or(layout.direct ? tuning.direct_mu_factor : tuning.iterated_mu_factor)) {
+    : coarse_mu_factor_(layout.direct ? coarse_mu_factor.value_or(tuning.direct_mu_factor)
+                                      : coarse_mu_factor) {
   const profile::Scope scope("multigrid tables", profile::Category::setup);
   grids_.emplace_back(lattice, lattice.partition());
   int chunks = 6;
@@ -73,8 +76,11 @@ void Hierarchy::build(const SchurOperator& q, std::span<const Spinor> null_vecto
 // Rho sits on the odd sites, which hold half of a smooth vector's weight.
 void Hierarchy::set_masses(const SchurOperator& q) {
   const double twist = q.parameters().twist + q.parameters().rho / 2;
+  const double factor =
+      coarse_mu_factor_.value_or(std::clamp(tuning.iterated_twist / std::abs(twist),
+                                            tuning.least_iterated_mu_factor, tuning.most_iterated_mu_factor));
   for (const CoarseCorrection& correction : corrections_)
-    correction.solver().set_twist(&correction == &corrections_.back() ? coarse_mu_factor_ * twist : twist);
+    correction.solver().set_twist(&correction == &corrections_.back() ? factor * twist : twist);
 }
 
 void Hierarchy::precondition(const SchurOperator& q, Spinor& z, const Spinor& r) const {

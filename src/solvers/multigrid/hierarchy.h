@@ -31,8 +31,8 @@ class Hierarchy {
   static std::size_t bytes(const Partition& partition, const Layout& layout);
 
  private:
-  double coarse_mu_factor_;
-  std::deque<Grid> grids_;  // the fine one first
+  std::optional<double> coarse_mu_factor_;  // none: it follows from the masses
+  std::deque<Grid> grids_;                  // the fine one first
   std::deque<Transfer> transfers_;
   std::deque<CoarseOperator> operators_;
   std::deque<CoarseCorrection> corrections_;

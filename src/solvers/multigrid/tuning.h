@@ -31,7 +31,11 @@ struct Tuning {
   CoarseStop coarse_stop{0.2, 16};
   CoarseStop coarsest_stop{0.2, 4};
   double direct_mu_factor = 2;
-  double iterated_mu_factor = 8;
+  // A coarsest level that is iterated gets this twist, as far as factors within these bounds give it. With
+  // less its solves fall short; with more the level above needs more of them.
+  double iterated_twist = 0.005;
+  double least_iterated_mu_factor = 4;
+  double most_iterated_mu_factor = 40;
 
   int restart = 12;            // directions of the outer GCR
   double restart_drop = 1e-4;  // beyond it, single precision parts from the true residual
