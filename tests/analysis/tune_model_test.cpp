@@ -196,6 +196,8 @@ TEST(Tolerance, IsTheLoosestThatPassesBothChecks) {
     return t > 2e-8 ? Probe{NAN, 1, INFINITY} : Probe{0.1, 1, 1e-3};
   };
   EXPECT_LE(loosest_tolerance(fails_when_loose, 3e-3, 1e-12), 2e-8);
+  const auto erratic = [](double t, bool) { return Probe{0.1, 1, t == 1e-6 ? 5e-3 : 1e-5}; };
+  EXPECT_LT(loosest_tolerance(erratic, 3e-3, 1e-12), 1e-6) << "a lucky draw must not overrule a failure";
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ double loosest_tolerance(const Rehearsal& rehearse, double largest_ddh, double t
   const double exact_dh = rehearse(reference_tolerance, false).dh;
   double tolerance = first_try;
   double passed = 0;
+  double failed = INFINITY;
   double ddh_per_tolerance = INFINITY;
   for (int tries = 0; tries < most_tries; ++tries) {
     // In double precision a solve is the same in both directions, and the way back need not be paid for
@@ -48,10 +49,11 @@ double loosest_tolerance(const Rehearsal& rehearse, double largest_ddh, double t
       passed = tolerance;
       tolerance = std::min(tidy(tolerance / std::max(1.5 * load, 1 / largest_loosening)), loosest_allowed);
     } else {
+      failed = tolerance;
       tolerance =
           tidy(tolerance / (std::isfinite(load) ? smallest_worthwhile_change * load : largest_loosening));
     }
-    if (tolerance < smallest_worthwhile_change * passed || tolerance < tightest) break;
+    if (tolerance < smallest_worthwhile_change * passed || tolerance >= failed || tolerance < tightest) break;
   }
   return std::max(passed > 0 ? passed : tolerance, tightest);
 }
