@@ -50,15 +50,17 @@ class BenchCommand : public Command {
 
   std::vector<Argument> arguments() override {
     return {{"--lattice", &size_, "X,Y,Z,T; by default 24,24,24,48 on a GPU and 8,8,8,8 on a CPU"},
-            {"--ranks", &grid_, "The process grid X,Y,Z,T; by default it is chosen"},
+            {"--grid", &grid_, "The process grid X,Y,Z,T; by default it is chosen"},
             {"--only", &only_, "Time only the operations whose names contain one of these texts"},
             {"--json", &json_, "Also write the results to this file"}};
   }
 
+  CommonUse uses() const override { return {.backend = true}; }
+
   ExitCode run(const CommonOptions& common) override {
     start_backend(common.backend);
     if (size_.empty()) size_ = on_gpu() ? std::vector{24, 24, 24, 48} : std::vector{8, 8, 8, 8};
-    const auto grid = grid_.empty() ? std::nullopt : std::optional(four_extents(grid_, "--ranks", 1));
+    const auto grid = grid_.empty() ? std::nullopt : std::optional(four_extents(grid_, "--grid", 1));
     const Lattice lattice(job_partition(four_extents(size_, "--lattice", 2), grid));
     const analysis::Benchmark benchmark = analysis::run_benchmark(lattice, only_);
     if (benchmark.operations.empty()) throw InputError("--only matches no operation");

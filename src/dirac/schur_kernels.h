@@ -35,8 +35,7 @@ struct SchurEven {
     const Places places = hopping.sites.template places<Boundary>(first_item, items);
     const auto& sites = places.half_indices;
     auto sum = hopping.template at<Flavours, Boundary>(places, [&] {
-      if (P == Precision::half || (P == Precision::full && Flavours == 2))
-        diagonal.clover.tiles.prefetch(sites[0]);
+      if (P == Precision::half) diagonal.clover.tiles.prefetch(sites[0]);
     });
     if constexpr (P == Precision::full && Flavours == 1) {
       if (source.tiles.data != nullptr) add_field(sum[0], 1, source, sites, 0);
