@@ -16,7 +16,9 @@ inline Input start_job(const std::string& input_file, const CommonOptions& commo
   const profile::Scope scope("start", profile::Category::setup);
   Input input = load_input(input_file, common.settings);
   log::info("{}", version());
-  start_backend(common.backend);
+  BackendOptions backend = common.backend;
+  backend.sites = volume(input.lattice.size);
+  start_backend(backend);
   return input;
 }
 

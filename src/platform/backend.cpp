@@ -25,11 +25,14 @@ std::string gpu_name;
 std::size_t ranks_on_node = 1;
 TransportPlan chosen_transports;
 
-// Ranks that no launcher has pinned would each start a thread on every core of their node.
-void share_out_cores() {
+// Ranks that no launcher has pinned would each start a thread on every core of their node. Threads with
+// little to do mostly spin, which on a busy machine slows a run many times over.
+void choose_thread_count(std::optional<std::int64_t> sites) {
+  constexpr std::int64_t least_sites_per_thread = 256;
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
-  const auto share = static_cast<int>(std::thread::hardware_concurrency() / ranks_on_node);
-  omp_set_num_threads(std::clamp(share, 1, omp_get_max_threads()));
+  auto threads = static_cast<std::int64_t>(std::thread::hardware_concurrency() / ranks_on_node);
+  if (sites) threads = std::min(threads, *sites / ranks::count() / least_sites_per_thread);
+  omp_set_num_threads(static_cast<int>(std::clamp<std::int64_t>(threads, 1, omp_get_max_threads())));
 }
 
 void warn_of_unjoined_tasks() {
@@ -60,8 +63,8 @@ void start_backend(const BackendOptions& options) {
   }
   gpu_in_use = any_gpu;
   ranks_on_node = std::ranges::count(seats, seats[ranks::rank()].host, &Seat::host);
+  choose_thread_count(options.sites);
   if (ranks::count() > 1) {
-    share_out_cores();
     chosen_transports = plan_transports(options.transport, any_gpu, any_gpu ? mpi_takes_gpu_memory() : false);
   }
 
@@ -77,7 +80,8 @@ const TransportPlan& transport_plan() { return chosen_transports; }
 bool on_gpu() { return gpu_in_use; }
 
 std::string backend_description() {
-  return gpu_in_use ? "cuda: " + gpu_name : fmt::format("cpu: {} threads", omp_get_max_threads());
+  const int threads = omp_get_max_threads();
+  return gpu_in_use ? "cuda: " + gpu_name : fmt::format("cpu: {} thread{}", threads, threads == 1 ? "" : "s");
 }
 
 std::size_t free_memory() {

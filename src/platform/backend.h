@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 
 namespace trefoil {
@@ -15,6 +17,7 @@ struct BackendOptions {
   BackendChoice choice = BackendChoice::automatic;
   TransportChoice transport = TransportChoice::automatic;
   bool share_gpu = false;
+  std::optional<std::int64_t> sites{};  // of the whole lattice; few of them get few threads
 };
 
 // Collective. Picks and logs the back end, before any field exists. Until then it is the CPU.

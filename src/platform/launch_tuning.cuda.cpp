@@ -39,8 +39,9 @@ bool last_was_backwards = false;
 std::filesystem::path cache_file() {
   const char* cache = std::getenv("XDG_CACHE_HOME");
   const char* home = std::getenv("HOME");
-  const auto folder =
-      cache != nullptr ? cache : std::filesystem::path(home != nullptr ? home : ".") / ".cache";
+  const auto folder = cache != nullptr && *cache != '\0'
+                          ? cache
+                          : std::filesystem::path(home != nullptr ? home : ".") / ".cache";
   return folder / "trefoil" / "launch-shapes-1.txt";
 }
 

@@ -32,6 +32,14 @@ TEST_F(SameBits, ForAnyThreadCount) {
   expect_unbroken(quarks, "out", {larger[0]});
 }
 
+TEST_F(SameBits, ASmallLatticeGetsOneThreadByDefault) {
+  Launch unset = job(gauge, {"out", {length(1)}});
+  unset.command = Words{"env", "-u", "OMP_NUM_THREADS"} + unset.command;
+  const Outcome outcome = execute(unset);
+  ASSERT_TRUE(ends_with(outcome, 0));
+  EXPECT_EQ(occurrences(outcome.log, " threads"), 0) << outcome.log;
+}
+
 TEST_F(SameBits, WithHalosThatARankExchangesWithItself) {
   ASSERT_TRUE(ends_with(run(quarks, {"out", {"lattice.self_halo=[x,y,z,t]", length(2)}}), 0));
   expect_unbroken(quarks, "out");
