@@ -47,7 +47,10 @@ constexpr int low_unit = P == Precision::half ? 65536 : 1;
 
 template <class Real, std::size_t N>
 TREFOIL_INLINE std::array<Complex<Real>, N> unpack(const std::array<Complex<Real>, N>& stored) {
-  return stored;
+  std::array<Complex<Real>, N> values;  // number by number: a copy of the whole goes through a CPU's stack
+  TREFOIL_UNROLL
+  for (std::size_t i = 0; i < N; ++i) values[i] = {stored[i].re, stored[i].im};
+  return values;
 }
 
 template <std::size_t N>
