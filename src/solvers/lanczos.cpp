@@ -15,6 +15,7 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
                       std::span<const double> norms, int first_slot) {
   using Kernel = UpdateFollowers<P>;
   using Real = RealOf<P>;
+  constexpr Precision started_in = P == Precision::half ? Precision::single : P;
   Kernel kernel{};
   kernel.sites = ring.front().items();
   kernel.steps = static_cast<int>(norms.size());
@@ -25,7 +26,7 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
   for (const Follower& follower : followers) {
     auto& entry = kernel.entries[kernel.count];
     entry.x = {follower.x->view().tiles.data};
-    entry.p = {follower.p->view < P == Precision::half ? Precision::single : P > ().tiles.data};
+    entry.p = {follower.p->view<started_in>().tiles.data};
     const double unit = std::abs(std::ranges::max(follower.step, {}, [](double s) { return std::abs(s); }));
     kernel.units[kernel.count] = unit;
     for (int j = 0; j < kernel.steps; ++j) {

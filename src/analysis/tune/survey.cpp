@@ -255,6 +255,7 @@ std::vector<double> Survey::force_errors() const {
 }
 
 Model Survey::model(double length) const {
+  const std::vector<double> errors = force_errors();
   std::vector<ForceProfile> profiles;
   for (const Tally& tally : tallies_) {
     ForceProfile p = tally.sums;
@@ -273,13 +274,12 @@ Model Survey::model(double length) const {
       const auto [m2, m4, m6] = p.power_moments;
       log::debug(
           "{}: F^2 {:.3g}, m2 {:.3g}, frequencies {:.3g} and {:.3g}, curvature {:.3g} of {:.3g}, Hessian "
-          "{:.3g}, stiffness "
-          "{:.3g}, mean share {:.2f}, error {:.3g}, force {:.3g} s, action {:.3g} s",
+          "{:.3g}, stiffness {:.3g}, mean share {:.2f}, error {:.3g}, force {:.3g} s, action {:.3g} s",
           is_gauge ? "gauge" : describe(candidates_.monomials[profiles.size()]), p.force_squared, m2,
           std::sqrt(m4 / m2), std::sqrt(m6 / m4), p.curvature / p.force_squared,
           std::sqrt(p.curvature_squared / p.force_squared), std::sqrt(p.hessian_squared), p.stiffness,
-          p.mean_part / std::sqrt(p.force_squared), force_errors()[profiles.size()],
-          p.force_solve + p.force_rest, p.action);
+          p.mean_part / std::sqrt(p.force_squared), errors[profiles.size()], p.force_solve + p.force_rest,
+          p.action);
     }
     profiles.push_back(p);
   }
