@@ -19,6 +19,20 @@ void assign(Spinor& out, const Spinor& in, double factor) {
   });
 }
 
+void to_half(Spinor& half, const Spinor& single, int flavour) {
+  launch(
+      Repack<Precision::half, Precision::single>{
+          half.view<Precision::half>(), single.view<Precision::single>(), flavour * single.items(), 0},
+      single.items());
+}
+
+void to_single(Spinor& single, const Spinor& half, int flavour) {
+  launch(
+      Repack<Precision::single, Precision::half>{single.view<Precision::single>(),
+                                                 half.view<Precision::half>(), 0, flavour * single.items()},
+      single.items());
+}
+
 void multiply_by_gamma5(Spinor& x) {
   launch(Convert<Precision::full, Precision::full>{x.view(), x.view(), 1, -1}, x.items());
 }

@@ -65,6 +65,19 @@ struct Convert {
   double upper, lower;
 };
 
+// Between single and 16-bit storage, where either may be one flavour of a doublet.
+template <Precision To, Precision From>
+struct Repack {
+  static std::string name() { return kernel_name("repack", To); }
+  static Cost cost() { return {SpinorView<To>::site_bytes + SpinorView<From>::site_bytes, 24}; }
+
+  TREFOIL_INLINE void operator()(int site) const { out.store(out_first + site, in.load(in_first + site)); }
+
+  SpinorView<To> out;
+  SpinorView<From> in;
+  int out_first, in_first;
+};
+
 struct SwapFlavours {
   static std::string name() { return "swap flavours"; }
   static Cost cost() { return {.bytes = 4 * FullView::site_bytes}; }

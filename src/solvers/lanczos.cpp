@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lattice/linear_algebra.h"
 #include "platform/errors.h"
@@ -56,10 +57,8 @@ Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Preci
 
 void Lanczos::round_to_half() {
   const auto round = [](Spinor& field) {
-    Spinor wide = field.like(Precision::full);
-    assign(wide, field);
-    field = field.like(Precision::half);
-    assign(field, wide);
+    const Spinor single = std::exchange(field, field.like(Precision::half));
+    to_half(field, single);
   };
   for (int slot = 0; slot < slots(); ++slot) {
     if (slot != steps() % slots()) ring_[slot] = even_.like(Precision::half);

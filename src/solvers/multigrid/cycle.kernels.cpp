@@ -1,17 +1,15 @@
 #include "platform/instantiate.h"
 #include "solvers/gcr_kernels.h"
 #include "solvers/multigrid/coarse_kernels.h"
-#include "solvers/multigrid/fine_kernels.h"
 #include "solvers/multigrid/grid_kernel.h"
 #include "solvers/multigrid/matrix_kernels.h"
+#include "solvers/multigrid/noise_kernel.h"
 #include "solvers/multigrid/transfer_kernels.h"
 
 namespace trefoil {
 
 TREFOIL_KERNEL(Overlaps);
 TREFOIL_KERNEL(LinearCombination);
-TREFOIL_KERNEL(multigrid::Repack<Precision::half, Precision::single>);
-TREFOIL_KERNEL(multigrid::Repack<Precision::single, Precision::half>);
 TREFOIL_KERNEL(multigrid::NullVectorNoise);
 TREFOIL_KERNEL(multigrid::CopyFaceRows);
 TREFOIL_KERNEL(multigrid::SumOverPart<false>);

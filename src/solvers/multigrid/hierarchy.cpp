@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lattice/linear_algebra.h"
 #include "platform/profile.h"
-#include "solvers/multigrid/fine_kernels.h"
 #include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {

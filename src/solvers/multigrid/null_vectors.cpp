@@ -4,7 +4,7 @@
 #include "platform/profile.h"
 #include "solvers/gcr.h"
 #include "solvers/lanczos.h"
-#include "solvers/multigrid/fine_kernels.h"
+#include "solvers/multigrid/noise_kernel.h"
 #include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {
