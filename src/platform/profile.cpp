@@ -163,13 +163,13 @@ Report report() {
   return report;
 }
 
-std::string format(const Report& report) {
-  constexpr double smallest_share_shown = 1e-3;
+std::string format(const Report& report, double least_percent) {
   const double total = report.tree.front().seconds;
-  std::string text = fmt::format("{:<58}{:>10}{:>12}{:>8}\n", "profile (lines under 0.1 % left out)", "calls",
+  std::string text = fmt::format("{:<58}{:>10}{:>12}{:>8}\n",
+                                 fmt::format("profile (lines under {:g} % left out)", least_percent), "calls",
                                  "seconds", "share");
   for (const Entry& entry : report.tree) {
-    if (entry.seconds < smallest_share_shown * total) continue;
+    if (100 * entry.seconds < least_percent * total) continue;
     text += fmt::format("{:<58}{:>10}{:>12.3f}{:>7.1f}%{}\n", std::string(2 * entry.depth, ' ') + entry.name,
                         entry.calls, entry.seconds, 100 * entry.seconds / total,
                         entry.transferred_bytes > 0 ? "  " + size_text(entry.transferred_bytes) : "");

@@ -53,7 +53,8 @@ struct Report {
 
 // This rank's profile so far.
 Report report();
-std::string format(const Report& report);
+// Leaves out the lines of the tree that took less than `least_percent` of the job.
+std::string format(const Report& report, double least_percent);
 
 // Seconds on a monotonic clock.
 double now();

@@ -66,8 +66,9 @@ JobRecord describe_job(const Input& input, const Partition& partition, std::int6
 void close_job(JobRecord& job) {
   const profile::Report report = profile::report();
   job.profile = report.tree;
-  job.profile_text = profile::format(report);
-  log::info("where the first rank spent its time\n{}", job.profile_text);
+  job.profile_text = profile::format(report, 0.1);
+  log::info("where the first rank spent its time\n{}",
+            log::enabled(log::Level::debug) ? job.profile_text : profile::format(report, 2));
 }
 
 }  // namespace trefoil

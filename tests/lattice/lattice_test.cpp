@@ -108,5 +108,13 @@ TEST(Profile, ChildrenStayWithinTheirParent) {
   EXPECT_NEAR(std::accumulate(report.totals.begin(), report.totals.end(), 0.0), report.tree[0].seconds, 1e-9);
 }
 
+TEST(Profile, TextLeavesOutSmallLines) {
+  profile::Report report{};
+  report.tree = {{"job", 0, 1, 100, 0}, {"large", 1, 1, 3, 0}, {"small", 1, 1, 1, 0}};
+  EXPECT_NE(profile::format(report, 0.1).find("small"), std::string::npos);
+  EXPECT_EQ(profile::format(report, 2).find("small"), std::string::npos);
+  EXPECT_NE(profile::format(report, 2).find("large"), std::string::npos);
+}
+
 }  // namespace
 }  // namespace trefoil
