@@ -60,6 +60,17 @@ TEST(Report, GivesThePublishedMeans) {
                                              "0.0648(72)"}));
 }
 
+TEST(Report, SaysWhatAFolderOfMeasurementsLacks) {
+  const test::RunFolder folder;
+  folder.write("gradflow.000000", flow_file(1));
+  try {
+    read_run(folder.path());
+    FAIL() << "accepted";
+  } catch (const InputError& error) {
+    EXPECT_NE(std::string(error.what()).find("copy the chain's output.data"), std::string::npos);
+  }
+}
+
 TEST(Report, RecoversMassesAndScalesFromFiles) {
   const test::RunFolder folder;
   folder.write("output.data", "0 0.5 0 1 1 2\n1 0.5 0 1 1 2\n2 0.5 0 1 1 2\n");

@@ -87,6 +87,12 @@ History RunData::accepted() const { return table.history(&TrajectoryRow::accepte
 History RunData::seconds() const { return table.history(&TrajectoryRow::seconds); }
 
 RunData read_run(const std::filesystem::path& path) {
+  if (std::filesystem::is_directory(path) && !std::filesystem::exists(path / "output.data")) {
+    throw InputError(
+        fmt::format("{} holds no chain, as it has no output.data. To report on the results of `trefoil "
+                    "measure`, copy the chain's output.data into their folder",
+                    path.string()));
+  }
   RunData run;
   run.table = read_trajectories(path);
   run.name = std::filesystem::weakly_canonical(path).filename().string();
