@@ -130,6 +130,35 @@ TREFOIL_SHARED Real solve_in_place(const CloverBlock<Real>& t, Complex<Real> shi
   return determinant2;
 }
 
+// The same for a real shift. The matrix is then Hermitian, and L D L^+ takes three fifths of the arithmetic.
+template <class Real>
+TREFOIL_SHARED void solve_hermitian_in_place(const CloverBlock<Real>& t, Real shift,
+                                             Complex<Real>* __restrict v) {
+  Complex<Real> upper[6][6];
+  Real inverse_pivots[6];
+  TREFOIL_UNROLL
+  for (int i = 0; i < 6; ++i) {
+    Real pivot = shift + t.matrix_diagonal(i);
+    TREFOIL_UNROLL
+    for (int j = i + 1; j < 6; ++j) upper[i][j] = t.matrix_off_diagonal(i, j);
+    TREFOIL_UNROLL
+    for (int k = 0; k < i; ++k) {
+      const Complex<Real> factor = -inverse_pivots[k] * upper[k][i];
+      pivot = add_real_dot(factor, upper[k][i], pivot);
+      TREFOIL_UNROLL
+      for (int j = i + 1; j < 6; ++j) upper[i][j] = mad(conj(factor), upper[k][j], upper[i][j]);
+      v[i] = mad(conj(factor), v[k], v[i]);
+    }
+    inverse_pivots[i] = reciprocal(pivot);
+  }
+  TREFOIL_UNROLL
+  for (int i = 5; i >= 0; --i) {
+    TREFOIL_UNROLL
+    for (int j = 5; j > i; --j) v[i] = mad(-upper[i][j], v[j], v[i]);
+    v[i] = inverse_pivots[i] * v[i];
+  }
+}
+
 // A on the sites of one parity.
 //
 // On the upper chirality the mass matrix M = i twist tau_3 - splitting tau_1 is S [[d, -splitting], [0, -d]]
@@ -172,17 +201,25 @@ struct SiteDiagonal {
   // v = A^-1 v
   template <std::size_t Flavours>
   TREFOIL_SHARED void invert(const LaneSites& sites, Flavoured<Flavours>& v) const {
-    // A loop spares the instruction cache; only single precision gains more by loading both halves early.
-    if constexpr (P == Precision::single) {
-      invert_and_swap(sites, 0, v);
-      invert_and_swap(sites, 1, v);
-    } else {
-      TREFOIL_NO_UNROLL
-      for (int chirality = 0; chirality < 2; ++chirality) invert_and_swap(sites, chirality, v);
+    if constexpr (Flavours == 2) {
+      if (d.im == 0) return invert_chiralities<true>(sites, v);
     }
+    invert_chiralities<false>(sites, v);
   }
 
  private:
+  // A loop spares the instruction cache; only single precision gains more by loading both halves early.
+  template <bool RealMass, std::size_t Flavours>
+  TREFOIL_INLINE void invert_chiralities(const LaneSites& sites, Flavoured<Flavours>& v) const {
+    if constexpr (P == Precision::single) {
+      invert_and_swap<RealMass>(sites, 0, v);
+      invert_and_swap<RealMass>(sites, 1, v);
+    } else {
+      TREFOIL_NO_UNROLL
+      for (int chirality = 0; chirality < 2; ++chirality) invert_and_swap<RealMass>(sites, chirality, v);
+    }
+  }
+
   TREFOIL_SHARED CloverBlock<Value> block(const LaneSites& sites, int chirality) const {
     return {scaled<P>(Value{clover_factor},
                       gather([&](int lane) { return clover.unscaled(sites[lane], chirality); }))};
@@ -190,7 +227,7 @@ struct SiteDiagonal {
 
   // Inverts on the first half of each spinor. Swapping the halves then lets both chiralities run the same
   // code.
-  template <std::size_t Flavours>
+  template <bool RealMass, std::size_t Flavours>
   TREFOIL_INLINE void invert_and_swap(const LaneSites& sites, int chirality, Flavoured<Flavours>& v) const {
     const CloverBlock<Value> t = block(sites, chirality);
     const Complex<Real> mass = chirality == 0 ? d : conj(d);
@@ -199,13 +236,20 @@ struct SiteDiagonal {
       solve_in_place(t, {1, mass.im}, first);
     } else {
       const auto s = complex_cast<Value>(chirality == 0 ? shear : conj(shear));
+      const auto solve = [&](Complex<Real> m, Complex<Value>* x) {
+        if constexpr (RealMass) {
+          solve_hermitian_in_place(t, Value{1 + m.re}, x);
+        } else {
+          solve_in_place(t, {1 + m.re, m.im}, x);
+        }
+      };
       Complex<Value>* second = v[1].data();
       TREFOIL_UNROLL
       for (int i = 0; i < 6; ++i) second[i] = mad(-s, first[i], second[i]);
-      solve_in_place(t, {1 - mass.re, -mass.im}, second);
+      solve(-mass, second);
       TREFOIL_UNROLL
       for (int i = 0; i < 6; ++i) first[i] = mad(Value{splitting}, second[i], first[i]);
-      solve_in_place(t, {1 + mass.re, mass.im}, first);
+      solve(mass, first);
       TREFOIL_UNROLL
       for (int i = 0; i < 6; ++i) second[i] = mad(s, first[i], second[i]);
     }

@@ -25,12 +25,11 @@ void round_tiles(const Buffer& out, const Buffer& in, float scale) {
          static_cast<int>(in.size() / decltype(Kernel::in)::site_bytes));
 }
 
-// The root of splitting s^2 - 2 i twist s - splitting that lies in the unit disc.
-std::complex<double> shear_of(double twist, double splitting) {
-  if (splitting == 0) return 0;
-  const std::complex<double> mass{0, twist};
+// The eigenvalue d of the mass matrix, exactly real or imaginary, whose shear lies in the unit disc.
+std::complex<double> eigenvalue_of(double twist, double splitting) {
+  if (splitting == 0) return {0, twist};
   const auto root = std::sqrt(std::complex<double>((splitting - twist) * (splitting + twist)));
-  return -splitting / (std::abs(mass + root) >= std::abs(mass - root) ? mass + root : mass - root);
+  return twist < 0 ? -root : root;
 }
 
 }  // namespace
@@ -95,8 +94,9 @@ template <Precision P>
 SiteDiagonal<P> DiracFields::diagonal(const DiracParameters& parameters, Parity parity) const {
   using Real = RealOf<P>;
   const double twist = parameters.twist + (parity == Parity::odd ? parameters.rho : 0);
-  const auto shear = shear_of(twist, parameters.splitting);
-  const auto d = std::complex<double>(0, twist) - parameters.splitting * shear;
+  const auto d = eigenvalue_of(twist, parameters.splitting);
+  const auto shear =
+      parameters.splitting == 0 ? 0 : -parameters.splitting / (std::complex<double>(0, twist) + d);
   return {{tiles_of<typename CloverView<P>::Storage>(derived(P).clover[static_cast<int>(parity)])},
           static_cast<Real>(parameters.kappa * parameters.csw * CloverView<P>::unit),
           static_cast<Real>(twist),

@@ -75,6 +75,7 @@ INSTANTIATE_TEST_SUITE_P(
                     OperatorCase{"doublet", {0.139, 1.69, 0.0394, 0.0426, 0, 2}, antiperiodic},
                     OperatorCase{"doublet_with_larger_twist", {0.135, 1.6, 0.25, 0.1, 0, 2}, all_angles},
                     OperatorCase{"doublet_with_equal_masses", {0.135, 1.6, 0.1, 0.1, 0, 2}, antiperiodic},
+                    OperatorCase{"untwisted_doublet", {0.135, 1.6, 0, 0, 0, 2}, antiperiodic},
                     OperatorCase{"degenerate_doublet", {0.135, 1.6, 0.1, 0, 0, 2}, antiperiodic}),
     testing::PrintToStringParamName());
 

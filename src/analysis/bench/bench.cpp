@@ -81,16 +81,19 @@ double measure_copy_bandwidth() {
   return best;
 }
 
-void time_solvers(Stopwatch& watch, const SchurOperator& q, const Spinor& b, Precision precision) {
+void time_operator(Stopwatch& watch, const std::string& name, const SchurOperator& q, const Spinor& b,
+                   Precision precision) {
   Spinor x = b.like(precision);
   Spinor y = x.like();
   Spinor even = x.like();
   assign(x, b);
-  watch.time(kernel_name("Q", precision, b.flavours()), [&] {
+  watch.time(name, [&] {
     q.apply(y, x, even);
     return 1;
   });
+}
 
+void time_solvers(Stopwatch& watch, const SchurOperator& q, const Spinor& b, Precision precision) {
   SolverSettings settings;
   settings.precision = precision;
   SolveGoal goal(settings, 1e-2);
@@ -148,12 +151,18 @@ Benchmark run_benchmark(const Lattice& lattice, const std::vector<std::string>& 
   random.hot_start(links);
   const QuarkSolver solver(links, {0, 0, 0, 1});
   // On random links this kappa is beyond the critical one, so that a solve is long.
-  for (const DiracParameters& quark :
-       {DiracParameters{0.3, 0.5, 5e-3, 0, 0, 1}, {0.3, 0.5, 1e-2, 5e-3, 0, 2}}) {
-    Spinor b(lattice, quark.flavours);
+  const SchurOperator light = solver.schur({0.3, 0.5, 5e-3, 0, 0, 1});
+  // As in the workloads, mu_delta exceeds mu_sigma. The other order makes the clover inverse dearer.
+  const SchurOperator heavy = solver.schur({0.3, 0.5, 5e-3, 1e-2, 0, 2});
+  const SchurOperator other_heavy = solver.schur({0.3, 0.5, 1e-2, 5e-3, 0, 2});
+  for (const SchurOperator* q : {&light, &heavy}) {
+    Spinor b(lattice, q->parameters().flavours);
     random.gaussian(b);
     for (const Precision precision : {Precision::full, Precision::single, Precision::half}) {
-      time_solvers(watch, solver.schur(quark), b, precision);
+      const std::string name = kernel_name("Q", precision, b.flavours());
+      time_operator(watch, name, *q, b, precision);
+      if (q == &heavy) time_operator(watch, name + ", larger mu_sigma", other_heavy, b, precision);
+      time_solvers(watch, *q, b, precision);
     }
   }
   time_forces(watch, links, solver.schur({0.14, 1.7, 1e-3, 0, 0, 1}), random);
