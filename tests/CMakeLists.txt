@@ -28,6 +28,8 @@ function(trefoil_tests_on_ranks name ranks)
     TEST ${test}
     PROPERTY ENVIRONMENT OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
              OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  # Ranks that yield their core to another test wait twenty times as long for each other.
+  set_property(TEST ${test} PROPERTY PROCESSORS ${ranks})
   set_property(TEST ${test} PROPERTY FAIL_REGULAR_EXPRESSION "Running 0 tests")
 endfunction()
 
