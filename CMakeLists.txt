@@ -7,7 +7,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # In the order of the architecture: each layer may use those before it.
-foreach(layer platform lattice random io gauge dirac solvers hmc measure config run analysis)
+foreach(layer base keys profile device communication lattice random io gauge dirac solvers hmc measure config results
+              analysis run tune bench)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(app)

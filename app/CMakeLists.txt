@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(trefoil ${sources})
-target_link_libraries(trefoil PRIVATE trefoil_analysis CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(trefoil PRIVATE trefoil_tune trefoil_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(TREFOIL_MPI)
   target_link_libraries(trefoil PRIVATE MPI::MPI_CXX)
 endif()

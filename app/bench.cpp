@@ -1,4 +1,4 @@
-#include "analysis/bench/bench.h"
+#include "bench/bench.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "command.h"
+#include "communication/ranks.h"
+#include "communication/start.h"
 #include "lattice/process_grid.h"
-#include "platform/ranks.h"
 
 namespace trefoil {
 namespace {

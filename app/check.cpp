@@ -3,16 +3,16 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "command.h"
+#include "communication/ranks.h"
 #include "config/input.h"
-#include "config/resources.h"
 #include "hmc/hmc.h"
 #include "hmc/schedule.h"
 #include "hmc/zolotarev.h"
 #include "io/ildg.h"
 #include "lattice/process_grid.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
+#include "run/resources.h"
 
 namespace trefoil {
 namespace {

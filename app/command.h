@@ -9,8 +9,9 @@
 #include <variant>
 #include <vector>
 
-#include "platform/backend.h"
-#include "platform/errors.h"
+#include "base/errors.h"
+#include "communication/start.h"
+#include "device/backend.h"
 
 namespace trefoil {
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <type_traits>
 
-#include "platform/log.h"
-#include "platform/ranks.h"
-#include "run/version.h"
+#include "base/log.h"
+#include "communication/ranks.h"
+#include "results/version.h"
 
 namespace trefoil {
 namespace {

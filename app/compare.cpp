@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "analysis/run_details.h"
+#include "base/log.h"
 #include "command.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
+#include "communication/ranks.h"
+#include "results/run_details.h"
 
 namespace trefoil {
 namespace {
@@ -32,12 +32,12 @@ class CompareCommand : public Command {
       throw InputError("--plaquette and --dh must be at least 0, and --growth at least 1");
     }
     const auto read = [](const std::string& path) {
-      analysis::TrajectoryTable table = analysis::read_trajectories(path);
+      TrajectoryTable table = read_trajectories(path);
       for (const std::string& note : table.notes) log::warning("{}: {}", path, note);
       return table;
     };
-    analysis::TrajectoryTable a = read(a_);
-    analysis::TrajectoryTable b = read(b_);
+    TrajectoryTable a = read(a_);
+    TrajectoryTable b = read(b_);
     restore_all_bits(a, a_, b, b_);
     const analysis::Comparison comparison = compare_chains(a, b, tolerances_);
     if (ranks::is_first())

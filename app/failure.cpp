@@ -5,8 +5,8 @@
 #include <thread>
 #include <vector>
 
-#include "platform/log.h"
-#include "platform/ranks.h"
+#include "base/log.h"
+#include "communication/ranks.h"
 
 #if TREFOIL_MPI
 #include <mpi.h>

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/log.h"
 #include "command.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
+#include "communication/ranks.h"
 
 namespace trefoil {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/log.h"
 #include "command.h"
+#include "communication/ranks.h"
 #include "io/inspection.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
 
 namespace trefoil {
 namespace {

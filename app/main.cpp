@@ -4,8 +4,8 @@
 #include <new>
 
 #include "command_line.h"
+#include "communication/ranks.h"
 #include "failure.h"
-#include "platform/ranks.h"
 
 namespace trefoil {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "analysis/report/page.h"
 #include "command.h"
-#include "platform/ranks.h"
+#include "communication/ranks.h"
 
 namespace trefoil {
 namespace {
@@ -34,7 +34,7 @@ class ReportCommand : public Command {
     if (!ranks::is_first()) return ExitCode::done;
     fmt::print("{}", format_report(run, summary, findings));
 
-    const auto folder = common.output ? std::filesystem::path(*common.output) : analysis::run_folder(path_);
+    const auto folder = common.output ? std::filesystem::path(*common.output) : run_folder(path_);
     std::filesystem::create_directories(folder);
     const std::string path = folder / "report.html";
     std::ofstream page(path);

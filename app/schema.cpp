@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "command.h"
+#include "communication/ranks.h"
 #include "config/reference.h"
-#include "platform/ranks.h"
 
 namespace trefoil {
 namespace {

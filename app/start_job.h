@@ -4,11 +4,12 @@
 #include <filesystem>
 #include <string>
 
+#include "base/log.h"
 #include "command.h"
+#include "communication/start.h"
 #include "config/input.h"
-#include "platform/log.h"
-#include "platform/profile.h"
-#include "run/version.h"
+#include "profile/profile.h"
+#include "results/version.h"
 
 namespace trefoil {
 

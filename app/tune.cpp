@@ -1,10 +1,10 @@
-#include "analysis/tune/tune.h"
+#include "tune/tune.h"
 
 #include <fmt/core.h>
 
 #include "command.h"
-#include "config/duration.h"
-#include "platform/ranks.h"
+#include "communication/ranks.h"
+#include "keys/duration.h"
 #include "start_job.h"
 
 namespace trefoil {

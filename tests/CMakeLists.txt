@@ -4,7 +4,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC TREFOIL_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(test_support PUBLIC trefoil_platform GTest::gtest PRIVATE yaml-cpp::yaml-cpp)
+target_link_libraries(test_support PUBLIC trefoil_communication GTest::gtest PRIVATE yaml-cpp::yaml-cpp)
 
 # trefoil_tests(NAME targets...) makes test_NAME from the sources of the current folder.
 function(trefoil_tests name)

@@ -1,1 +1,1 @@
-trefoil_layer(analysis USES run LIBRARIES pugixml::pugixml)
+trefoil_layer(analysis USES results LIBRARIES pugixml::pugixml)

@@ -76,16 +76,6 @@ Estimate from_fluctuations(double value, std::span<const std::int64_t> trajector
 
 }  // namespace
 
-void History::add(std::int64_t trajectory, double value) {
-  trajectories.push_back(trajectory);
-  values.push_back(value);
-}
-
-History History::from(std::int64_t first) const {
-  const auto skipped = std::ranges::lower_bound(trajectories, first) - trajectories.begin();
-  return {{trajectories.begin() + skipped, trajectories.end()}, {values.begin() + skipped, values.end()}};
-}
-
 double mean_of(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
@@ -93,15 +83,6 @@ double mean_of(std::span<const double> values) {
 double median_of(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
-std::vector<double> column_means(std::span<const std::vector<double>> samples) {
-  std::vector<double> means(samples.front().size());
-  for (const auto& sample : samples) {
-    for (std::size_t k = 0; k < means.size(); ++k) means[k] += sample[k];
-  }
-  for (double& mean : means) mean /= static_cast<double>(samples.size());
-  return means;
 }
 
 Estimate estimate_mean(const History& history) {

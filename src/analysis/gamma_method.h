@@ -7,18 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "results/history.h"
+
 namespace trefoil::analysis {
-
-// Values by trajectory number, which increases. Measurements may be sparse, and may have gaps.
-struct History {
-  std::vector<std::int64_t> trajectories;
-  std::vector<double> values;
-
-  void add(std::int64_t trajectory, double value);
-  History from(std::int64_t first) const;
-  std::size_t size() const { return values.size(); }
-  bool empty() const { return values.empty(); }
-};
 
 struct Estimate {
   double value = 0;
@@ -41,7 +32,6 @@ Estimate estimate_function(std::span<const std::int64_t> trajectories,
 
 double mean_of(std::span<const double> values);
 double median_of(std::vector<double> values);
-std::vector<double> column_means(std::span<const std::vector<double>> samples);
 
 // 0.67156(29), 12.3(1.4), 1.20(13)e-07.
 std::string with_error(double value, double error);

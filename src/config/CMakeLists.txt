@@ -1,1 +1,1 @@
-trefoil_layer(config USES measure LIBRARIES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
+trefoil_layer(config USES measure LIBRARIES nlohmann_json::nlohmann_json)

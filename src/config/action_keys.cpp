@@ -5,7 +5,7 @@
 
 #include "config/action.h"
 #include "config/keys.h"
-#include "config/text.h"
+#include "keys/text.h"
 
 namespace trefoil::config {
 namespace {

@@ -6,7 +6,7 @@
 #include "config/action.h"
 #include "config/input.h"
 #include "config/keys.h"
-#include "config/yaml.h"
+#include "keys/yaml.h"
 
 namespace trefoil {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "base/errors.h"
 #include "config/action.h"
 #include "config/keys.h"
-#include "config/text.h"
-#include "config/yaml.h"
-#include "platform/errors.h"
+#include "keys/text.h"
+#include "keys/yaml.h"
 
 namespace trefoil {
 namespace config {

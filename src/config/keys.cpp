@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "config/duration.h"
-#include "config/text.h"
-#include "config/yaml.h"
+#include "keys/duration.h"
+#include "keys/text.h"
+#include "keys/yaml.h"
 
 namespace trefoil::config {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "config/binding.h"
 #include "config/input.h"
+#include "keys/binding.h"
 
 namespace trefoil::config {
 

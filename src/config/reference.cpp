@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/keys.h"
-#include "config/yaml.h"
+#include "keys/yaml.h"
 
 namespace trefoil {
 namespace {

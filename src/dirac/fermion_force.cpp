@@ -1,5 +1,6 @@
 #include "dirac/fermion_force.h"
 
+#include "communication/sums.h"
 #include "dirac/dirac_fields.h"
 #include "dirac/face_exchange.h"
 #include "dirac/fermion_force_kernels.h"

@@ -1,6 +1,6 @@
+#include "device/instantiate.h"
 #include "dirac/dirac_fields_kernels.h"
 #include "dirac/fermion_force_kernels.h"
-#include "platform/instantiate.h"
 
 namespace trefoil {
 

@@ -1,9 +1,9 @@
 // The hopping term H, without its kappa.
 #pragma once
 
+#include "device/launch.h"
 #include "dirac/spin.h"
 #include "lattice/lanes.h"
-#include "platform/launch.h"
 
 namespace trefoil {
 

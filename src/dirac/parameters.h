@@ -1,6 +1,28 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 namespace trefoil {
+
+// A Zolotarev approximation of 1/sqrt(Q Q^+) on [low, high].
+struct RationalRange {
+  int degree = 0;
+  double low = 0;
+  double high = 0;
+};
+
+// Masses are the papers' a mu; the operators use 2 kappa times them.
+struct Quark {
+  std::string name;
+  double kappa = 0;
+  double csw = 0;
+  double mu = 0;
+  bool is_doublet = false;  // non-degenerate, with mu_sigma and mu_delta
+  double mu_sigma = 0;
+  double mu_delta = 0;
+  std::optional<RationalRange> rational;
+};
 
 // The site-diagonal part of a Dirac operator, in the kappa normalisation:
 //   one flavour  A = 1 + T + i twist gamma_5
@@ -16,5 +38,12 @@ struct DiracParameters {
 
   bool operator==(const DiracParameters&) const = default;
 };
+
+// The parameters of a quark's operator, with Hasenbusch's rho.
+inline DiracParameters dirac_parameters(const Quark& quark, double rho = 0) {
+  const double scale = 2 * quark.kappa;
+  if (quark.is_doublet) return {quark.kappa, quark.csw, scale * quark.mu_sigma, scale * quark.mu_delta, 0, 2};
+  return {quark.kappa, quark.csw, scale * quark.mu, 0, rho, 1};
+}
 
 }  // namespace trefoil

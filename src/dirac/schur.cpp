@@ -1,5 +1,6 @@
 #include "dirac/schur.h"
 
+#include "communication/ordering.h"
 #include "dirac/dirac_fields.h"
 #include "dirac/face_exchange.h"
 #include "dirac/schur_kernels.h"

@@ -1,5 +1,5 @@
+#include "device/instantiate.h"
 #include "dirac/schur_kernels.h"
-#include "platform/instantiate.h"
 
 namespace trefoil {
 

@@ -1,5 +1,6 @@
 #include "gauge/action.h"
 
+#include "communication/sums.h"
 #include "gauge/action_kernels.h"
 
 namespace trefoil {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/launch.h"
 #include "gauge/paths.h"
-#include "platform/launch.h"
 
 namespace trefoil {
 

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <utility>
 
+#include "communication/sums.h"
 #include "gauge/flow_kernels.h"
 #include "gauge/update.h"
 

@@ -1,7 +1,7 @@
+#include "device/instantiate.h"
 #include "gauge/action_kernels.h"
 #include "gauge/flow_kernels.h"
 #include "gauge/update_kernels.h"
-#include "platform/instantiate.h"
 
 namespace trefoil {
 

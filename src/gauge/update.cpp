@@ -1,5 +1,6 @@
 #include "gauge/update.h"
 
+#include "communication/sums.h"
 #include "gauge/update_kernels.h"
 
 namespace trefoil {

@@ -1,8 +1,8 @@
 // The items are link_items(lattice).
 #pragma once
 
+#include "device/launch.h"
 #include "gauge/paths.h"
-#include "platform/launch.h"
 
 namespace trefoil {
 

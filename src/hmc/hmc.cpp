@@ -4,13 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/errors.h"
+#include "base/log.h"
 #include "gauge/action.h"
 #include "gauge/update.h"
 #include "hmc/monomial.h"
 #include "hmc/schedule.h"
-#include "platform/errors.h"
-#include "platform/log.h"
-#include "platform/profile.h"
+#include "profile/profile.h"
 #include "random/stream.h"
 
 namespace trefoil {

@@ -8,12 +8,6 @@
 
 namespace trefoil {
 
-DiracParameters dirac_parameters(const Quark& quark, double rho) {
-  const double scale = 2 * quark.kappa;
-  if (quark.is_doublet) return {quark.kappa, quark.csw, scale * quark.mu_sigma, scale * quark.mu_delta, 0, 2};
-  return {quark.kappa, quark.csw, scale * quark.mu, 0, rho, 1};
-}
-
 std::unique_ptr<Monomial> Monomial::make(const MonomialSpec& spec, QuarkSolver& solver) {
   if (spec.type == MonomialType::rational) return std::make_unique<Rational>(spec, solver);
   if (spec.type == MonomialType::correction) return std::make_unique<Correction>(spec, solver);

@@ -10,9 +10,6 @@
 
 namespace trefoil {
 
-// The parameters of a quark's operator, with Hasenbusch's rho.
-DiracParameters dirac_parameters(const Quark& quark, double rho = 0);
-
 // A force-gradient kick evaluates the force twice: `probe` only displaces the links, and `displaced` follows
 // it.
 enum class ForceUse { kick, probe, displaced };

@@ -6,29 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "dirac/parameters.h"
 #include "gauge/parameters.h"
 #include "solvers/parameters.h"
 
 namespace trefoil {
-
-// A Zolotarev approximation of 1/sqrt(Q Q^+) on [low, high].
-struct RationalRange {
-  int degree = 0;
-  double low = 0;
-  double high = 0;
-};
-
-// Masses are the papers' a mu; the operators use 2 kappa times them.
-struct Quark {
-  std::string name;
-  double kappa = 0;
-  double csw = 0;
-  double mu = 0;
-  bool is_doublet = false;  // non-degenerate, with mu_sigma and mu_delta
-  double mu_sigma = 0;
-  double mu_delta = 0;
-  std::optional<RationalRange> rational;
-};
 
 enum class MonomialType { det, ratio, rational, correction };
 

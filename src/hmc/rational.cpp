@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/errors.h"
 #include "lattice/linear_algebra.h"
-#include "platform/errors.h"
 
 namespace trefoil {
 

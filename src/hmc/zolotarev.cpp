@@ -5,7 +5,7 @@
 #include <boost/math/special_functions/ellint_rf.hpp>
 #include <cmath>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil {
 namespace {

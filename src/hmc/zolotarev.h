@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "hmc/parameters.h"
+#include "dirac/parameters.h"
 
 namespace trefoil {
 

@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/errors.h"
+#include "base/log.h"
+#include "communication/ranks.h"
 #include "io/file.h"
-#include "platform/errors.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
 
 namespace trefoil {
 namespace {

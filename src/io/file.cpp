@@ -11,7 +11,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil {
 

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil {
 namespace {

@@ -7,8 +7,8 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "base/errors.h"
 #include "io/lime.h"
-#include "platform/errors.h"
 
 namespace trefoil {
 namespace {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
+#include "base/errors.h"
+#include "communication/ranks.h"
 #include "io/file.h"
-#include "platform/errors.h"
-#include "platform/ranks.h"
 
 #if TREFOIL_MPI
 #include <mpi.h>

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil::lime {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <mutex>
 
+#include "base/errors.h"
 #include "io/big_endian.h"
 #include "io/lime.h"
-#include "platform/errors.h"
 
 #ifdef TREFOIL_CLIME
 extern "C" {

@@ -1,1 +1,1 @@
-trefoil_layer(lattice USES platform)
+trefoil_layer(lattice USES communication keys)

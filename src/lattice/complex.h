@@ -1,7 +1,7 @@
 // Complex numbers for kernels, with every fused multiply-add written out.
 #pragma once
 
-#include "platform/portable.h"
+#include "device/portable.h"
 
 namespace trefoil {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "device/launch.h"
 #include "lattice/geometry.h"
 #include "lattice/tiles.h"
-#include "platform/launch.h"
 
 namespace trefoil {
 

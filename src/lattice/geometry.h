@@ -1,8 +1,8 @@
 // Site numbering on one rank, for kernels.
 #pragma once
 
+#include "device/portable.h"
 #include "lattice/partition.h"
-#include "platform/portable.h"
 
 namespace trefoil {
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "base/errors.h"
 #include "lattice/deep_halo_kernel.h"
-#include "platform/errors.h"
 
 namespace trefoil {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <array>
 
+#include "communication/halo_channel.h"
+#include "device/memory.h"
 #include "lattice/geometry.h"
-#include "platform/halo_channel.h"
-#include "platform/memory.h"
 
 namespace trefoil {
 

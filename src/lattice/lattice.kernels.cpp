@@ -1,7 +1,7 @@
+#include "device/instantiate.h"
 #include "lattice/deep_halo_kernel.h"
 #include "lattice/linear_algebra_kernels.h"
 #include "lattice/reorder.h"
-#include "platform/instantiate.h"
 
 namespace trefoil {
 

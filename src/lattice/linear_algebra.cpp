@@ -1,5 +1,6 @@
 #include "lattice/linear_algebra.h"
 
+#include "communication/sums.h"
 #include "lattice/linear_algebra_kernels.h"
 
 namespace trefoil {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/launch.h"
 #include "lattice/spinor.h"
-#include "platform/launch.h"
 
 namespace trefoil {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <utility>
 
-#include "platform/errors.h"
-#include "platform/placement.h"
-#include "platform/ranks.h"
+#include "base/errors.h"
+#include "communication/placement.h"
+#include "communication/ranks.h"
 
 namespace trefoil {
 namespace {

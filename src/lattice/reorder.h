@@ -1,9 +1,9 @@
 // Between a host array of sites and a field of doubles in tiles. The reordering runs on the device.
 #pragma once
 
+#include "device/launch.h"
 #include "lattice/lattice.h"
 #include "lattice/tiles.h"
-#include "platform/launch.h"
 
 namespace trefoil {
 

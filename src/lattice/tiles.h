@@ -6,7 +6,7 @@
 
 #include <cstddef>
 
-#include "platform/portable.h"
+#include "device/portable.h"
 
 namespace trefoil {
 
@@ -14,18 +14,6 @@ constexpr int tile_sites = 32;
 
 constexpr std::size_t padded_to_tiles(std::size_t sites) {
   return (sites + tile_sites - 1) / tile_sites * tile_sites;
-}
-
-enum class Reading { cached, once };
-
-// A GPU copies the chunk, in one access. A CPU does best to read each number where it lies.
-template <Reading How, class T>
-TREFOIL_INLINE decltype(auto) load_chunk(const Chunk<T>* address) {
-#ifdef __CUDACC__
-  return How == Reading::once ? load_once(address) : Chunk<T>(*address);
-#else
-  return *address;
-#endif
 }
 
 // A view of `Count` numbers of type T for each site.
@@ -63,17 +51,15 @@ struct Tiles {
 
   // Has a GPU fetch the first N numbers from `first_chunk` on into its L2 cache, for the site's whole tile.
   template <int N = Count>
-  TREFOIL_INLINE void prefetch([[maybe_unused]] int site, [[maybe_unused]] int first_chunk = 0) const {
-#ifdef __CUDA_ARCH__
+  TREFOIL_INLINE void prefetch(int site, int first_chunk = 0) const {
+    if (!in_gpu_code) return;
     constexpr int lines = N / per_chunk * 4;
     const unsigned lane = static_cast<unsigned>(site) % tile_sites;
     TREFOIL_UNROLL
     for (int line = 0; line < lines; line += tile_sites) {
       const auto* address = chunk(site, 0) + 7 * lane + first_chunk * tile_sites + 8 * line;
-      if (line + tile_sites <= lines || line + lane < lines)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+      if (line + tile_sites <= lines || line + static_cast<int>(lane) < lines) prefetch_line(address);
     }
-#endif
   }
 
   // Fills up the last chunk with zeros.

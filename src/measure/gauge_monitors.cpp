@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "communication/sums.h"
 #include "gauge/action.h"
 #include "gauge/flow.h"
 #include "measure/monitor_kernels.h"
-#include "platform/profile.h"
+#include "profile/profile.h"
 
 namespace trefoil {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "device/launch.h"
 #include "gauge/paths.h"
 #include "lattice/spinor.h"
-#include "platform/launch.h"
 
 namespace trefoil {
 

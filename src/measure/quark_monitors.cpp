@@ -5,11 +5,12 @@
 #include <map>
 #include <numeric>
 
+#include "base/errors.h"
+#include "base/log.h"
+#include "communication/sums.h"
 #include "hmc/monomial.h"
 #include "measure/monitor_kernels.h"
-#include "platform/errors.h"
-#include "platform/log.h"
-#include "platform/profile.h"
+#include "profile/profile.h"
 #include "random/stream.h"
 #include "solvers/matrix_function.h"
 

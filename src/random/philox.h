@@ -1,7 +1,7 @@
 // Philox4x32-10: a number is a function of the seed and of what it is for.
 #pragma once
 
-#include "platform/portable.h"
+#include "device/portable.h"
 
 #define R123_USE_SSE 0
 #ifdef __CUDACC__

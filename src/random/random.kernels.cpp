@@ -1,4 +1,4 @@
-#include "platform/instantiate.h"
+#include "device/instantiate.h"
 #include "random/noise_kernels.h"
 
 namespace trefoil {

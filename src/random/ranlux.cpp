@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 #include "random/noise_kernels.h"
 
 namespace trefoil {

@@ -1,8 +1,8 @@
 // Uniform numbers for each site of this rank, from either generator.
 #pragma once
 
+#include "device/launch.h"
 #include "lattice/lattice.h"
-#include "platform/launch.h"
 #include "random/parameters.h"
 #include "random/philox.h"
 #include "random/ranlux.h"

@@ -4,16 +4,16 @@
 
 #include <memory>
 
+#include "base/log.h"
 #include "gauge/action.h"
 #include "gauge/update.h"
 #include "hmc/hmc.h"
-#include "platform/log.h"
 #include "random/stream.h"
+#include "results/trajectory_output.h"
+#include "results/version.h"
 #include "run/checkpoint_writer.h"
 #include "run/resume.h"
 #include "run/spectral_guard.h"
-#include "run/trajectory_output.h"
-#include "run/version.h"
 
 namespace trefoil {
 namespace {

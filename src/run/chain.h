@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "base/errors.h"
 #include "config/input.h"
-#include "platform/errors.h"
 #include "run/stopping.h"
 
 namespace trefoil {

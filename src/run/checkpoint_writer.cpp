@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <ctime>
 
+#include "base/errors.h"
+#include "communication/ranks.h"
+#include "communication/sums.h"
 #include "gauge/action.h"
-#include "platform/errors.h"
-#include "platform/ranks.h"
 
 namespace trefoil {
 namespace {

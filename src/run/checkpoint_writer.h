@@ -9,7 +9,8 @@
 #include <future>
 #include <set>
 
-#include "run/output_folder.h"
+#include "communication/sums.h"
+#include "results/output_folder.h"
 #include "run/simulation.h"
 
 namespace trefoil {

@@ -2,12 +2,12 @@
 
 #include <map>
 
+#include "base/errors.h"
+#include "base/log.h"
 #include "gauge/action.h"
-#include "platform/errors.h"
-#include "platform/log.h"
-#include "run/output_folder.h"
+#include "results/output_folder.h"
+#include "results/trajectory_output.h"
 #include "run/simulation.h"
-#include "run/trajectory_output.h"
 
 namespace trefoil {
 namespace {

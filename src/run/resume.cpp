@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "platform/errors.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
+#include "base/errors.h"
+#include "base/log.h"
+#include "communication/ranks.h"
 
 namespace trefoil {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "run/output_folder.h"
+#include "results/output_folder.h"
 #include "run/simulation.h"
 
 namespace trefoil {

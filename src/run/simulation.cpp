@@ -5,14 +5,14 @@
 
 #include <ctime>
 
-#include "config/resources.h"
+#include "base/errors.h"
+#include "base/log.h"
+#include "communication/ranks.h"
+#include "device/backend.h"
 #include "gauge/update.h"
 #include "lattice/process_grid.h"
-#include "platform/backend.h"
-#include "platform/errors.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
-#include "run/version.h"
+#include "results/version.h"
+#include "run/resources.h"
 
 namespace trefoil {
 

@@ -10,7 +10,7 @@
 #include "io/configuration.h"
 #include "lattice/gauge_field.h"
 #include "measure/monitors.h"
-#include "run/run_file.h"
+#include "results/run_file.h"
 #include "solvers/quark_solver.h"
 
 namespace trefoil {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "platform/errors.h"
-#include "platform/log.h"
+#include "base/errors.h"
+#include "base/log.h"
 
 namespace trefoil {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "platform/log.h"
-#include "platform/profile.h"
-#include "platform/ranks.h"
+#include "base/log.h"
+#include "communication/ranks.h"
+#include "profile/profile.h"
 
 namespace trefoil {
 namespace {

@@ -4,9 +4,10 @@
 #include <limits>
 #include <optional>
 
+#include "base/errors.h"
+#include "base/log.h"
+#include "communication/sums.h"
 #include "lattice/linear_algebra.h"
-#include "platform/errors.h"
-#include "platform/log.h"
 #include "solvers/cg_iteration.h"
 
 namespace trefoil {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "communication/sums.h"
 #include "dirac/dirac_fields.h"
 #include "lattice/linear_algebra.h"
 

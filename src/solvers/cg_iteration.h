@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "communication/ordering.h"
+#include "communication/sums.h"
 #include "solvers/cg_kernels.h"
 #include "solvers/solve.h"
 

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "base/errors.h"
+#include "communication/sums.h"
 #include "lattice/linear_algebra.h"
-#include "platform/errors.h"
 #include "solvers/lanczos_kernels.h"
 
 namespace trefoil {

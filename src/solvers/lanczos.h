@@ -7,8 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "communication/ordering.h"
+#include "communication/sums.h"
+#include "device/launch.h"
 #include "dirac/schur.h"
-#include "platform/launch.h"
 #include "solvers/tridiagonal.h"
 
 namespace trefoil {

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "base/errors.h"
 #include "lattice/linear_algebra.h"
-#include "platform/errors.h"
 #include "solvers/lanczos.h"
 
 namespace trefoil {

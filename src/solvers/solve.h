@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "platform/backend.h"
+#include "device/backend.h"
 #include "solvers/parameters.h"
 
 namespace trefoil {

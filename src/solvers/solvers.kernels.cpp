@@ -1,4 +1,4 @@
-#include "platform/instantiate.h"
+#include "device/instantiate.h"
 #include "solvers/cg_kernels.h"
 #include "solvers/lanczos_kernels.h"
 

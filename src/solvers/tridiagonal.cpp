@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil {
 namespace {

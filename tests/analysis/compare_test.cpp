@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/run_details.h"
+#include "base/errors.h"
 #include "chains.h"
-#include "platform/errors.h"
+#include "results/run_details.h"
 
 namespace trefoil::analysis {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "analysis/report/page.h"
+#include "base/errors.h"
 #include "chains.h"
-#include "platform/errors.h"
 #include "support/data.h"
 
 namespace trefoil::analysis {

@@ -1,5 +1,5 @@
 // CMakeLists.txt also runs these on several ranks.
-#include "platform/halo_channel.h"
+#include "communication/halo_channel.h"
 
 #include <gtest/gtest.h>
 
@@ -7,12 +7,14 @@
 #include <numeric>
 #include <thread>
 
+#include "base/errors.h"
+#include "communication/messages.h"
+#include "communication/ranks.h"
+#include "communication/start.h"
+#include "communication/transport.h"
+#include "device/backend.h"
+#include "device/memory.h"
 #include "lattice/partition.h"
-#include "platform/errors.h"
-#include "platform/memory.h"
-#include "platform/messages.h"
-#include "platform/ranks.h"
-#include "platform/transport.h"
 
 namespace trefoil {
 namespace {

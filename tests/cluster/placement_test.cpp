@@ -1,4 +1,4 @@
-#include "platform/placement.h"
+#include "communication/placement.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -7,9 +7,9 @@
 #include <random>
 #include <set>
 
-#include "platform/backend.h"
-#include "platform/errors.h"
-#include "platform/ranks.h"
+#include "base/errors.h"
+#include "communication/ranks.h"
+#include "device/backend.h"
 
 namespace trefoil {
 namespace {

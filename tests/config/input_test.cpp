@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "config/resources.h"
+#include "run/resources.h"
 #include "samples.h"
 
 namespace trefoil::test {

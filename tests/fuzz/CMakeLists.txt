@@ -2,14 +2,14 @@ option(TREFOIL_FUZZ "Build the libFuzzer target fuzz_readers; needs Clang" OFF)
 if(NOT TREFOIL_FUZZ)
   # Compiled all the same, so that it keeps up with the readers.
   add_library(fuzz_readers OBJECT readers.cpp)
-  target_link_libraries(fuzz_readers PRIVATE trefoil_platform)
+  target_link_libraries(fuzz_readers PRIVATE trefoil_communication)
   return()
 endif()
 
 # Only the readers are compiled with the instrumentation; they need no kernels, MPI or HDF5.
 set(src ${PROJECT_SOURCE_DIR}/src)
-file(GLOB_RECURSE config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp)
-list(FILTER config_sources EXCLUDE REGEX "/(reference|resources)\\.cpp$")
+file(GLOB_RECURSE config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp ${src}/keys/*.cpp)
+list(FILTER config_sources EXCLUDE REGEX "/reference\\.cpp$")
 set(io_sources file ildg inspection lime lime_header payload)
 list(TRANSFORM io_sources REPLACE ".+" "${src}/io/\\0.cpp")
 

@@ -8,11 +8,11 @@
 #include <optional>
 #include <stdexcept>
 
+#include "base/errors.h"
 #include "config/import.h"
 #include "config/input.h"
 #include "io/file.h"
 #include "io/inspection.h"
-#include "platform/errors.h"
 
 namespace trefoil {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/errors.h"
 #include "hmc/hmc.h"
-#include "platform/errors.h"
 #include "random/stream.h"
 #include "reference/transfer.h"
 #include "solvers/quark_solver.h"

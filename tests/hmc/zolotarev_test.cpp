@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 #include "support/data.h"
 
 namespace trefoil {

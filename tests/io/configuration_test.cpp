@@ -6,9 +6,9 @@
 #include <bit>
 #include <random>
 
+#include "base/errors.h"
 #include "io/inspection.h"
 #include "io/lime.h"
-#include "platform/errors.h"
 #include "support/data.h"
 #include "support/scratch.h"
 

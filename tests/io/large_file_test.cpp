@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "communication/ranks.h"
 #include "io/configuration.h"
-#include "platform/ranks.h"
 #include "support/scratch.h"
 
 namespace trefoil::test {

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <random>
 
+#include "base/errors.h"
+#include "device/exact_sum.h"
 #include "lattice/linear_algebra.h"
-#include "platform/errors.h"
-#include "platform/exact_sum.h"
-#include "platform/profile.h"
+#include "profile/profile.h"
 #include "reference/transfer.h"
 
 namespace trefoil {

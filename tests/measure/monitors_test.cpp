@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "base/errors.h"
 #include "measure/quark_monitors.h"
 #include "measure/watched_field.h"
-#include "platform/errors.h"
 #include "random/ranlux.h"
 #include "reference/dirac.h"
 

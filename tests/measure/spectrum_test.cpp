@@ -2,8 +2,8 @@
 
 #include <Eigen/Eigenvalues>
 
+#include "communication/ranks.h"
 #include "measure/watched_field.h"
-#include "platform/ranks.h"
 #include "reference/dirac.h"
 #include "support/data.h"
 

@@ -1,1 +1,1 @@
-trefoil_tests(multigrid trefoil_config reference)
+trefoil_tests(multigrid trefoil_run reference)

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "config/resources.h"
+#include "base/errors.h"
 #include "lattice/process_grid.h"
-#include "platform/errors.h"
+#include "run/resources.h"
 #include "solvers/quark_solver.h"
 #include "support/data.h"
 

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "base/errors.h"
 #include "gauge/update.h"
 #include "hmc/monomial.h"
 #include "multigrid/problem.h"
-#include "platform/errors.h"
 #include "random/stream.h"
 #include "solvers/multigrid/multigrid.h"
 

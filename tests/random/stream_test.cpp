@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 #include "random/philox.h"
 #include "random/wall_source.h"
 #include "reference/transfer.h"

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <optional>
 
-#include "platform/errors.h"
-#include "platform/ranks.h"
+#include "base/errors.h"
+#include "communication/ranks.h"
 
 namespace trefoil::reference {
 namespace {

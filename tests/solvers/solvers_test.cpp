@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "base/errors.h"
 #include "lattice/linear_algebra.h"
-#include "platform/errors.h"
 #include "reference/dirac.h"
 #include "reference/transfer.h"
 #include "solvers/cg.h"

@@ -8,7 +8,7 @@
 #include <optional>
 #include <sstream>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil::test {
 namespace {

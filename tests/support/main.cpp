@@ -4,9 +4,10 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "platform/backend.h"
-#include "platform/log.h"
-#include "platform/ranks.h"
+#include "base/log.h"
+#include "communication/ranks.h"
+#include "communication/start.h"
+#include "device/backend.h"
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "io/ildg.h"
-#include "run/run_file.h"
+#include "results/run_file.h"
 
 namespace trefoil::test {
 namespace {

@@ -1,6 +1,6 @@
 // What a job accepts and refuses of the folder that it finds.
 #include "io/ildg.h"
-#include "run/run_file.h"
+#include "results/run_file.h"
 #include "support/data.h"
 #include "system/chain_fixture.h"
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "run/run_file.h"
+#include "results/run_file.h"
 #include "system/chain_fixture.h"
 
 namespace trefoil::test {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "io/inspection.h"
-#include "run/run_file.h"
+#include "results/run_file.h"
 #include "support/data.h"
 #include "system/chain_fixture.h"
 

@@ -16,6 +16,7 @@
 #include <string>
 #include <vector>
 
+#include "communication/sums.h"
 #include "support/scratch.h"
 
 namespace trefoil::test {

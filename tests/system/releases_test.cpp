@@ -6,7 +6,7 @@
 
 #include "io/hdf5_file.h"
 #include "io/lime.h"
-#include "run/run_file.h"
+#include "results/run_file.h"
 #include "support/data.h"
 #include "system/chain_fixture.h"
 

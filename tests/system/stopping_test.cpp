@@ -5,7 +5,7 @@
 #include <ctime>
 
 #include "io/ildg.h"
-#include "run/run_file.h"
+#include "results/run_file.h"
 #include "system/chain_fixture.h"
 
 namespace trefoil::test {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil::analysis {
 namespace {

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/trajectory_table.h"
+#include "analysis/gamma_method.h"
+#include "results/trajectory_table.h"
 
 namespace trefoil::analysis {
 

@@ -8,7 +8,7 @@
 
 #include "analysis/report/figures.h"
 #include "analysis/report/markup.h"
-#include "run/version.h"
+#include "results/version.h"
 
 namespace trefoil::analysis {
 namespace {

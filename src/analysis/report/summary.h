@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "analysis/report/monitor_files.h"
 #include "analysis/report/observables.h"
-#include "analysis/run_details.h"
-#include "analysis/trajectory_table.h"
+#include "results/monitor_files.h"
+#include "results/run_details.h"
+#include "results/trajectory_table.h"
 
 namespace trefoil::analysis {
 

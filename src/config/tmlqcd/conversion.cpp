@@ -8,7 +8,7 @@
 #include "config/action.h"
 #include "config/import.h"
 #include "config/keys.h"
-#include "config/text.h"
+#include "keys/text.h"
 
 namespace trefoil {
 namespace config::tmlqcd {

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <system_error>
 
+#include "base/errors.h"
 #include "config/keys.h"
-#include "config/text.h"
 #include "config/tmlqcd/conversion.h"
-#include "platform/errors.h"
+#include "keys/text.h"
 
 namespace trefoil::config::tmlqcd {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "config/text.h"
 #include "config/tmlqcd/conversion.h"
+#include "keys/text.h"
 
 namespace trefoil::config::tmlqcd {
 namespace {

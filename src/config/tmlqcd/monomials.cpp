@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "config/action.h"
-#include "config/text.h"
 #include "config/tmlqcd/conversion.h"
+#include "keys/text.h"
 
 namespace trefoil::config::tmlqcd {
 namespace {

@@ -9,8 +9,8 @@
 #include <map>
 #include <sstream>
 
-#include "config/text.h"
-#include "platform/errors.h"
+#include "base/errors.h"
+#include "keys/text.h"
 
 namespace trefoil::config::tmlqcd {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "solvers/gcr.h"
+#include "solvers/multigrid/gcr.h"
 #include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {

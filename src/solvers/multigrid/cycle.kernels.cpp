@@ -1,6 +1,6 @@
-#include "platform/instantiate.h"
-#include "solvers/gcr_kernels.h"
+#include "device/instantiate.h"
 #include "solvers/multigrid/coarse_kernels.h"
+#include "solvers/multigrid/gcr_kernels.h"
 #include "solvers/multigrid/grid_kernel.h"
 #include "solvers/multigrid/matrix_kernels.h"
 #include "solvers/multigrid/noise_kernel.h"

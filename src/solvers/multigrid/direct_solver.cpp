@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "platform/ranks.h"
+#include "communication/ranks.h"
 #include "solvers/multigrid/coarse_kernels.h"
 #include "solvers/multigrid/coarse_solver.h"
 #include "solvers/multigrid/matrix_kernels.h"

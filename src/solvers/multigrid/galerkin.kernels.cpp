@@ -1,4 +1,4 @@
-#include "platform/instantiate.h"
+#include "device/instantiate.h"
 #include "solvers/multigrid/galerkin_kernels.h"
 
 namespace trefoil {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lattice/lattice.h"
-#include "solvers/rows.h"
+#include "solvers/multigrid/rows.h"
 
 namespace trefoil::multigrid {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "platform/launch.h"
-#include "solvers/rows.h"
+#include "device/launch.h"
+#include "solvers/multigrid/rows.h"
 
 namespace trefoil::multigrid {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "lattice/linear_algebra.h"
-#include "platform/profile.h"
+#include "profile/profile.h"
 #include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "platform/errors.h"
+#include "base/errors.h"
 
 namespace trefoil::multigrid {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "solvers/rows.h"
+#include "solvers/multigrid/rows.h"
 
 namespace trefoil::multigrid {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/launch.h"
+#include "device/launch.h"
 #include "solvers/multigrid/matrices.h"
 
 namespace trefoil::multigrid {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/errors.h"
+#include "base/log.h"
 #include "dirac/dirac_fields.h"
 #include "lattice/linear_algebra.h"
-#include "platform/errors.h"
-#include "platform/log.h"
-#include "platform/profile.h"
+#include "profile/profile.h"
 #include "solvers/multigrid/outer_solve.h"
 #include "solvers/multigrid/tuning.h"
 

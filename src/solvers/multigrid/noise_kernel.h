@@ -1,8 +1,8 @@
 #pragma once
 
-#include "platform/launch.h"
+#include "device/launch.h"
 #include "random/philox.h"
-#include "solvers/rows.h"
+#include "solvers/multigrid/rows.h"
 
 namespace trefoil::multigrid {
 

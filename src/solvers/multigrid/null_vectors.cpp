@@ -1,9 +1,9 @@
 #include "solvers/multigrid/null_vectors.h"
 
 #include "lattice/linear_algebra.h"
-#include "platform/profile.h"
-#include "solvers/gcr.h"
+#include "profile/profile.h"
 #include "solvers/lanczos.h"
+#include "solvers/multigrid/gcr.h"
 #include "solvers/multigrid/noise_kernel.h"
 #include "solvers/multigrid/tuning.h"
 

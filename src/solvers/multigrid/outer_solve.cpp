@@ -4,9 +4,10 @@
 #include <cmath>
 #include <limits>
 
+#include "communication/sums.h"
+#include "device/launch.h"
 #include "lattice/linear_algebra.h"
-#include "platform/launch.h"
-#include "solvers/gcr.h"
+#include "solvers/multigrid/gcr.h"
 #include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {

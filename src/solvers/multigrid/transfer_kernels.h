@@ -2,7 +2,7 @@
 // data.
 #pragma once
 
-#include "platform/launch.h"
+#include "device/launch.h"
 #include "solvers/multigrid/transfer.h"
 
 namespace trefoil::multigrid {

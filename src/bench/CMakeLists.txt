@@ -1,0 +1,1 @@
+trefoil_layer(bench USES solvers)

@@ -1,0 +1,8 @@
+trefoil_layer(communication USES device)
+target_compile_definitions(trefoil_communication PUBLIC TREFOIL_MPI=$<BOOL:${TREFOIL_MPI}>)
+if(TREFOIL_CUDA)
+  target_link_libraries(trefoil_communication PRIVATE CUDA::cudart_static)
+endif()
+if(TREFOIL_MPI)
+  target_link_libraries(trefoil_communication PRIVATE MPI::MPI_CXX)
+endif()

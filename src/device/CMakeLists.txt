@@ -1,0 +1,6 @@
+trefoil_layer(device USES profile LIBRARIES ${CMAKE_DL_LIBS})
+target_link_libraries(trefoil_device PUBLIC OpenMP::OpenMP_CXX)
+target_compile_definitions(trefoil_device PUBLIC TREFOIL_CUDA=$<BOOL:${TREFOIL_CUDA}>)
+if(TREFOIL_CUDA)
+  target_link_libraries(trefoil_device PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,25 @@
+// Where the kernels run.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace trefoil {
+
+// Runs the kernels on this GPU from now on, before any field exists. Until then they run on the CPU.
+void use_gpu(int ordinal);
+// So many processes share the host's memory.
+void share_host(std::size_t processes);
+
+bool on_gpu();
+
+// "cuda: NVIDIA H200" or "cpu: 16 threads".
+std::string backend_description();
+
+// Memory that this rank's fields can still take.
+std::size_t free_memory();
+
+// Waits for all launched work.
+void synchronise();
+
+}  // namespace trefoil

@@ -1,0 +1,1 @@
+trefoil_layer(keys USES base LIBRARIES yaml-cpp::yaml-cpp)

@@ -1,0 +1,1 @@
+trefoil_layer(profile USES base)

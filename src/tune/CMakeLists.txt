@@ -1,0 +1,1 @@
+trefoil_layer(tune USES analysis run)

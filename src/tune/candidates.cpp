@@ -1,0 +1,184 @@
+#include "tune/candidates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "config/action.h"
+#include "tune/rounding.h"
+
+namespace trefoil::tune {
+namespace {
+
+// The effective mass grows by about this factor from one rung to the next, up to a mass of order 1.
+constexpr double rung_ratio = 2.1;
+constexpr double heaviest_rung = 1.2;
+constexpr int most_rungs = 12;
+constexpr int most_rungs_in_a_ratio = 5;
+constexpr int most_pole_groups = 6;
+
+bool is_shifted(const MonomialSpec& m, const std::string& quark) {
+  return m.quark.name == quark &&
+         (m.type == MonomialType::det || (m.type == MonomialType::ratio && m.denominator.name == quark));
+}
+
+bool holds_poles(const MonomialSpec& m, const std::string& quark) {
+  return m.quark.name == quark && m.type == MonomialType::rational;
+}
+
+using Membership = bool (*)(const MonomialSpec&, const std::string&);
+
+std::vector<MonomialSpec> members(const HmcSpec& spec, const std::string& quark, Membership belongs) {
+  std::vector<MonomialSpec> found = spec.monomials;
+  std::erase_if(found, [&](const MonomialSpec& m) { return !belongs(m, quark); });
+  return found;
+}
+
+// The candidate may carry the even-site determinant if exactly one of the input's monomials does.
+auto trace_logs(const std::vector<MonomialSpec>& monomials) {
+  return std::ranges::count(monomials, true, &MonomialSpec::trace_log);
+}
+
+std::vector<double> rho_ladder(double lowest_eigenvalue, double mu) {
+  const double lightest = std::sqrt(lowest_eigenvalue);
+  const double ratio = std::max(rung_ratio, std::pow(heaviest_rung / lightest, 1.0 / (most_rungs - 1)));
+  std::vector<double> ladder{0};
+  for (int rung = 1; rung < 3 || lightest * std::pow(ratio, rung) <= heaviest_rung; ++rung) {
+    ladder.push_back(std::copysign(tidy(lightest * (std::pow(ratio, rung) - 1)), mu));
+  }
+  return ladder;
+}
+
+class Lister {
+ public:
+  Lister(const HmcSpec& spec, const QuarkFacts& facts) : spec_(spec), facts_(facts) {}
+
+  Candidates list() && {
+    all_.monomials.emplace_back();
+    all_.input = {{{gauge_candidate, spec_.gauge_level}}, spec_.integrator};
+    std::set<std::string> split;
+    for (const MonomialSpec& m : spec_.monomials) {
+      all_.input.parts.push_back({add(m), m.level});
+      const std::string& quark = m.quark.name;
+      if (is_shifted(m, quark) && facts_.lowest_eigenvalue.contains(quark)) {
+        if (split.insert(quark).second) add_rho_family(m.quark);
+      } else if (holds_poles(m, quark) && facts_.rational.contains(quark)) {
+        if (split.insert(quark).second) add_pole_family(m.quark);
+      } else {
+        MonomialSpec kept = m;
+        if (facts_.rational.contains(quark)) kept.quark.rational = facts_.rational.at(quark);
+        const int candidate = facts_.rational.contains(quark) ? add(kept) : all_.input.parts.back().candidate;
+        all_.families.push_back({1, {{{0, 1}, candidate}}});
+      }
+    }
+    return std::move(all_);
+  }
+
+ private:
+  int add(const MonomialSpec& monomial) {
+    all_.monomials.push_back(monomial);
+    return static_cast<int>(all_.monomials.size()) - 1;
+  }
+
+  // Each candidate takes its solver from the input's monomial that covers its rho.
+  void add_rho_family(const Quark& quark) {
+    const std::vector<MonomialSpec> given = members(spec_, quark.name, is_shifted);
+    const std::vector<double> ladder = rho_ladder(facts_.lowest_eigenvalue.at(quark.name), quark.mu);
+    Family family{static_cast<int>(ladder.size()), {}};
+    for (int from = 0; from < family.last_node; ++from) {
+      MonomialSpec m = std::ranges::max(given, {}, [&](const MonomialSpec& other) {
+        return std::abs(other.rho[0]) <= std::abs(ladder[from]) ? std::abs(other.rho[0]) : -1;
+      });
+      m.denominator = quark;
+      for (int to = from + 1; to <= family.last_node; ++to) {
+        const bool is_det = to == family.last_node;
+        if (!is_det && to - from > most_rungs_in_a_ratio) continue;
+        m.type = is_det ? MonomialType::det : MonomialType::ratio;
+        m.rho = {ladder[from], is_det ? 0 : ladder[to]};
+        m.trace_log = is_det && trace_logs(given) == 1;
+        family.candidates[{from, to}] = add(m);
+      }
+    }
+    all_.families.push_back(family);
+  }
+
+  // The nodes run from the smallest shift up, like the ladder. The largest shifts are cheap, and stay
+  // together.
+  void add_pole_family(const Quark& quark) {
+    const std::vector<MonomialSpec> given = members(spec_, quark.name, holds_poles);
+    const RationalRange range = facts_.rational.at(quark.name);
+    Family family{std::min(range.degree, most_pole_groups), {}};
+    for (int from = 0; from < family.last_node; ++from) {
+      MonomialSpec m = std::ranges::min(given, {}, [&](const MonomialSpec& other) {
+        return other.poles[1] >= config::degree_of(quark) - 1 - from ? other.poles[1] : config::max_degree;
+      });
+      m.quark.rational = range;
+      for (int to = from + 1; to <= family.last_node; ++to) {
+        m.poles = {to == family.last_node ? 0 : range.degree - to, range.degree - 1 - from};
+        m.trace_log = m.poles[0] == 0 && trace_logs(given) == 1;
+        family.candidates[{from, to}] = add(m);
+      }
+    }
+    all_.families.push_back(family);
+  }
+
+  const HmcSpec& spec_;
+  const QuarkFacts& facts_;
+  Candidates all_;
+};
+
+}  // namespace
+
+bool splits_in_rho(const HmcSpec& spec, const std::string& quark) {
+  const std::vector<MonomialSpec> chain = members(spec, quark, is_shifted);
+  std::multiset<double> numerators;
+  std::multiset<double> denominators{0};
+  for (const MonomialSpec& m : chain) {
+    numerators.insert(m.rho[0]);
+    if (m.type == MonomialType::ratio) denominators.insert(m.rho[1]);
+  }
+  return numerators == denominators && trace_logs(chain) <= 1;
+}
+
+bool has_corrected_rational(const HmcSpec& spec, const std::string& quark) {
+  std::vector<MonomialSpec> groups = members(spec, quark, holds_poles);
+  std::ranges::sort(groups, {}, &MonomialSpec::poles);
+  int next = 0;
+  for (const MonomialSpec& m : groups) next = m.poles[0] == next ? m.poles[1] + 1 : -1;
+  const auto corrections = std::ranges::count_if(spec.monomials, [&](const MonomialSpec& m) {
+    return m.quark.name == quark && m.type == MonomialType::correction;
+  });
+  return !groups.empty() && next == config::degree_of(groups[0].quark) && corrections == 1 &&
+         trace_logs(groups) <= 1;
+}
+
+Candidates list_candidates(const HmcSpec& spec, const QuarkFacts& facts) {
+  return Lister(spec, facts).list();
+}
+
+HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan) {
+  spec.integrator = plan.integrator;
+  spec.monomials.clear();
+  for (const Part& part : plan.parts) {
+    if (part.candidate == gauge_candidate) {
+      spec.gauge_level = part.level;
+      continue;
+    }
+    MonomialSpec m = candidates.monomials[part.candidate];
+    m.name.clear();
+    m.level = part.level;
+    spec.monomials.push_back(m);
+  }
+  return spec;
+}
+
+std::string describe(const MonomialSpec& m) {
+  const std::string& quark = m.quark.name;
+  if (m.type == MonomialType::det) return fmt::format("{} det {}", quark, m.rho[0]);
+  if (m.type == MonomialType::rational) return fmt::format("{} poles {}-{}", quark, m.poles[0], m.poles[1]);
+  if (m.type == MonomialType::correction) return quark + " correction";
+  if (m.denominator.name != quark) return fmt::format("{}/{}", quark, m.denominator.name);
+  return fmt::format("{} {}/{}", quark, m.rho[0], m.rho[1]);
+}
+
+}  // namespace trefoil::tune

@@ -1,0 +1,183 @@
+#include "tune/model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "tune/acceptance.h"
+
+namespace trefoil::tune {
+namespace {
+
+constexpr double highest_frequency = 300;
+// The power at one site is correlated with that at others: in p.Hp, each H_xy comes with an H_yx. That gives
+// between 1, for a Hessian that stays within a site, and 2.
+constexpr double whole_over_local_variance = 1.5;
+// Higher frequencies come from products of more momenta, which have more such partners.
+constexpr double highest_harmonic = 2.5;
+
+// The mean of nu^2 |I|^2. It is 2 for a single frequency, and more for a spread of them.
+constexpr double change_over_period = 2.5;
+
+double square(double x) { return x * x; }
+
+}  // namespace
+
+bool operator==(const Plan& a, const Plan& b) {
+  const auto settings = [](const IntegratorLevel& level) {
+    return std::tuple(level.scheme, level.steps, level.lambda);
+  };
+  return a.parts == b.parts &&
+         std::ranges::equal(a.integrator.levels, b.integrator.levels, {}, settings, settings);
+}
+
+double Prediction::acceptance() const { return acceptance_at_variance(variance); }
+
+Model::Model(std::vector<ForceProfile> profiles, SharedCosts shared, double length)
+    : profiles_(std::move(profiles)), shared_(shared), length_(length) {
+  for (const ForceProfile& profile : profiles_) spectra_.push_back(fit_spectrum(profile));
+}
+
+// Fine enough for the ripples of the response, whose period is 2 pi / length.
+double Model::frequency(std::size_t index) const {
+  return (static_cast<double>(index) + 0.5) / std::max(length_, 1.0);
+}
+
+// nu^a exp(-nu / b), whose moments obey m(k + 2) / m(k) = b^2 (a + k + 1)(a + k + 2).
+std::vector<double> Model::fit_spectrum(const ForceProfile& profile) const {
+  const auto [m2, m4, m6] = profile.power_moments;
+  if (!(m2 > 0 && m4 > 0 && m6 > 0)) return {};
+  const auto pair_from = [](double n) { return n * (n + 1); };
+  double a = 2;  // an action is bounded, so its rate of change has no slow part
+  while (a < 40 && pair_from(a + 5) / pair_from(a + 3) > m6 * m2 / (m4 * m4)) a += 0.05;
+  const double b = std::pow(m6 / m2 / (pair_from(a + 3) * pair_from(a + 5)), 0.25);
+
+  std::vector<double> spectrum;
+  double second_moment = 0;
+  for (std::size_t i = 0; frequency(i) < highest_frequency; ++i) {
+    const double x = frequency(i) / b;
+    spectrum.push_back(std::pow(x, a) * std::exp(-x));
+    second_moment += square(frequency(i)) * spectrum.back();
+  }
+  for (std::size_t i = 0; i < spectrum.size(); ++i) {
+    const double harmonic = std::clamp(frequency(i) / std::sqrt(m4 / m2), 1.0, highest_harmonic);
+    spectrum[i] *= whole_over_local_variance * harmonic * m2 / second_moment;
+  }
+  return spectrum;
+}
+
+const StepShape& Model::shape(const IntegratorLevel& level) const {
+  return shapes_.try_emplace({level.scheme, level.lambda}, level.scheme, level.lambda).first->second;
+}
+
+Model::Rule& Model::rule(const IntegratorLevel& level, int steps) const {
+  const auto [entry, is_new] = rules_.try_emplace({level.scheme, level.lambda, steps});
+  Rule& rule = entry->second;
+  if (!is_new) return rule;
+  rule.by_candidate.resize(profiles_.size());
+  const StepShape& step_shape = shape(level);
+  const double step = length_ / steps;
+  for (std::size_t i = 0; frequency(i) < highest_frequency; ++i) {
+    const double x = frequency(i) * step;
+    const double all_steps = square(step * std::sin(steps * x / 2) / std::sin(x / 2));
+    const std::complex<double> error = step_shape.quadrature_error(x);
+    const std::complex<double> integral = integral_of_wave(x);
+    rule.by_frequency.push_back(
+        {all_steps * std::norm(error), all_steps * std::real(error * std::conj(integral)),
+         all_steps * std::norm(integral), all_steps * std::norm(integral) * square(x * x)});
+  }
+  return rule;
+}
+
+const Model::Response& Model::response(Rule& rule, int candidate) const {
+  std::optional<Response>& known = rule.by_candidate[candidate];
+  if (known) return *known;
+  Response total;
+  const std::vector<double>& spectrum = spectra_[candidate];
+  for (std::size_t i = 0; i < spectrum.size(); ++i) {
+    const Response& one = rule.by_frequency[i];
+    total.error += spectrum[i] * one.error;
+    total.mixed += spectrum[i] * one.mixed;
+    total.integral += spectrum[i] * one.integral;
+    total.higher_order += spectrum[i] * one.higher_order;
+  }
+  // The integral of the power feels the slow end of its spectrum, which the derivatives do not fix. So these
+  // terms are tied to the power's variance, which is exactly F^2, and to its mean frequency.
+  if (!spectrum.empty()) {
+    const ForceProfile& profile = profiles_[candidate];
+    const double change = change_over_period * profile.force_squared / profile.power_moments[0];
+    total.integral = profile.force_squared * std::min(change, square(length_));
+    total.mixed *=
+        std::min(1.0, profile.force_squared / std::accumulate(spectrum.begin(), spectrum.end(), 0.0));
+  }
+  return known.emplace(total);
+}
+
+// dH = E - gamma eps^2 (the change of F^2), and d(F^2)/dt = 2 p.HF. The part of HF along F makes this a
+// multiple of the power; the rest, and the Hessians of the level's other monomials, add independent noise.
+void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int steps) const {
+  const StepShape& step_shape = shape(plan.integrator.levels[level]);
+  Rule& level_rule = rule(plan.integrator.levels[level], steps);
+  const double step = length_ / steps;
+  const double net = 2 * step_shape.gamma() * square(step);
+  // What cancels in gamma does so only up to the variation of F^2 over a drift.
+  const double gross = 2 * step_shape.gross_gamma() * square(step) / (12 * step_shape.drifts());
+
+  double hessians_squared = 0;
+  double stiffness = 0;
+  for (const Part& part : plan.parts) {
+    if (part.level != level) continue;
+    hessians_squared += profiles_[part.candidate].hessian_squared;
+    stiffness += profiles_[part.candidate].stiffness;
+  }
+  prediction.strain = std::max(prediction.strain, step * std::sqrt(stiffness) / step_shape.stability_limit());
+
+  // Pseudofermions are independent, but the mean forces are not, and their errors add up as amplitudes.
+  double amplitude = 0;
+  for (const Part& part : plan.parts) {
+    const ForceProfile& profile = profiles_[part.candidate];
+    if (part.level != level || profile.force_squared == 0) continue;
+    const Response& r = response(level_rule, part.candidate);
+    const double along = profile.curvature / profile.force_squared;
+    const double squared =
+        profile.curvature_squared / profile.force_squared + hessians_squared - profile.hessian_squared;
+    const double variance =
+        std::max(0.0, r.error - 2 * net * along * r.mixed +
+                          squared * (square(net) * r.integral + square(gross) * r.higher_order));
+    const double mean_share = std::clamp(profile.mean_part / std::sqrt(profile.force_squared), -1.0, 1.0);
+    prediction.variance += (1 - square(mean_share)) * variance;
+    amplitude += mean_share * std::sqrt(variance);
+  }
+  prediction.variance += square(amplitude);
+}
+
+Prediction Model::predict(const Plan& plan, const Scales& scales) const {
+  Prediction prediction;
+  double calls = 1;    // of a level, by the one above it
+  double longest = 1;  // of these calls, over the trajectory's length
+  double fermion_kicks = 0;
+  for (int level = static_cast<int>(plan.integrator.levels.size()) - 1; level >= 0; --level) {
+    const IntegratorLevel& settings = plan.integrator.levels[level];
+    const StepShape& step_shape = shape(settings);
+    add_errors(prediction, plan, level, static_cast<int>(std::lround(settings.steps / longest)));
+
+    const double evaluations = step_shape.force_evaluations(calls * settings.steps);
+    const double solves = step_shape.solves(calls * settings.steps);
+    for (const Part& part : plan.parts) {
+      if (part.level != level) continue;
+      const ForceProfile& profile = profiles_[part.candidate];
+      const double solve =
+          profile.force_solve * (scales.force_solves.empty() ? 1 : scales.force_solves[part.candidate]);
+      prediction.seconds += profile.action + solves * solve + evaluations * profile.force_rest;
+      if (profile.force_solve > 0) fermion_kicks = std::max(fermion_kicks, evaluations);
+    }
+    calls *= settings.steps * step_shape.drifts();
+    longest *= step_shape.longest_drift() / settings.steps;
+  }
+  prediction.seconds += calls * shared_.drift + fermion_kicks * shared_.fermion_kick;
+  prediction.seconds *= scales.seconds;
+  prediction.variance *= scales.variance;
+  return prediction;
+}
+
+}  // namespace trefoil::tune

@@ -1,0 +1,1 @@
+trefoil_tests(results trefoil_run)

@@ -1,1 +1,0 @@
-trefoil_tests(run trefoil_run)

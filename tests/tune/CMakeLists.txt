@@ -1,0 +1,1 @@
+trefoil_tests(tune trefoil_tune)
