@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "config/input.h"
+#include "dirac/quark_keys.h"
 
 namespace trefoil::config {
 
-constexpr int max_degree = 32;
 constexpr const char* gauge_name = "gauge";  // no monomial may take it
 
 constexpr bool is_rational(MonomialType type) {

@@ -10,8 +10,6 @@
 namespace trefoil::config {
 namespace {
 
-constexpr const char* name_form = "a name of letters, digits, _ and -";
-
 Binding level_number(int& level) { return integer(level, 0, max_levels - 1); }
 
 Binding gauge_keys(GaugeAction& gauge, int& level) {
@@ -35,62 +33,6 @@ Binding gauge_keys(GaugeAction& gauge, int& level) {
       refuse(node, "give either 'type' (wilson, tlsym, iwasaki or dbw2) or 'c1', and not both");
     }
   });
-}
-
-Binding rational_keys(RationalRange& r) {
-  const auto bound = [&r](std::size_t i) { return real(i == 0 ? r.low : r.high, positive); };
-  const Binding range = sequence(
-      {2, 2}, [](std::size_t) {}, [] { return 2; }, bound, [bound] { return bound(0).shape(); });
-  const auto check = [&r](const Node& node) {
-    if (!(r.low < r.high)) refuse(node, "the lower bound comes first, and must be below the upper one");
-    if (r.low < 1e-16 * r.high) refuse(node, "the lower bound must be at least 1e-16 of the upper one");
-  };
-  return mapping({
-      Key("degree", integer(r.degree, 1, max_degree), "The number of poles.").required(),
-      Key("range", then(range, check), "Bounds on the spectrum of the squared even-odd operator, unscaled.")
-          .required(),
-  });
-}
-
-Binding quark_keys(Quark& q) {
-  const auto is_doublet = [&q] { return q.is_doublet; };
-  std::vector<Key> keys = basic_quark_keys(q);
-  keys.back().written_if([&q] { return !q.rational; });
-  keys.push_back(Key("mu_sigma", then(real(q.mu_sigma), [&q](const Node&) { q.is_doublet = true; }),
-                     "The mean twisted mass a mu_sigma. It makes the quark a non-degenerate doublet.")
-                     .otherwise("none")
-                     .written_if(is_doublet));
-  keys.push_back(Key("mu_delta", real(q.mu_delta), "The mass splitting a mu_delta of a doublet.")
-                     .only_if(is_doublet, "only a doublet has this key; give mu_sigma as well"));
-  keys.push_back(Key("rational", optional(q.rational, rational_keys),
-                     "The Zolotarev approximation. Without mu_sigma it makes the quark a single flavour.")
-                     .required_if(is_doublet, "required for a doublet"));
-  return then(mapping(keys), [&q](const Node& node) {
-    if (q.rational && q.mu != 0) {
-      refuse(*node.find("mu"),
-             "a quark with a rational approximation has no mu; a doublet has mu_sigma and mu_delta");
-    }
-  });
-}
-
-Binding quark_table(std::vector<Quark>& quarks) {
-  const auto shape = [] {
-    return Shape{.type = Shape::Type::table, .parts = {sample_of<Quark>(quark_keys)()}};
-  };
-  const auto read = [&quarks, shape](const Node& node) {
-    if (node.kind != Node::Kind::mapping && node.kind != Node::Kind::empty) refuse_shape(node, shape());
-    for (const Node& child : node.children) {
-      if (!is_name(child.key)) refuse(node, fmt::format("{} is not {}", shown(child.key), name_form));
-      quarks.emplace_back().name = child.key;
-      quark_keys(quarks.back()).read(child);
-    }
-  };
-  const auto write = [&quarks] {
-    Node node{.kind = Node::Kind::mapping};
-    for (Quark& quark : quarks) node.children.emplace_back(quark_keys(quark).write()).key = quark.name;
-    return node;
-  };
-  return {read, write, shape};
 }
 
 Binding monomial_quarks(MonomialSpec& m, const std::vector<Quark>& quarks) {
@@ -234,28 +176,6 @@ Binding level_keys(IntegratorLevel& level) {
 }
 
 }  // namespace
-
-std::vector<Key> basic_quark_keys(Quark& q) {
-  return {Key("kappa", real(q.kappa, {0, 1, true}), "The hopping parameter.").required(),
-          Key("csw", real(q.csw), "The clover coefficient."),
-          Key("mu", real(q.mu), "The twisted mass a mu, without the factor 2 kappa.")};
-}
-
-Binding quark_reference(Quark& quark, const std::vector<Quark>& quarks) {
-  const auto set = [&quark, &quarks](const Node& node) {
-    std::vector<std::string> names;
-    for (const Quark& candidate : quarks) {
-      names.push_back(candidate.name);
-      if (candidate.name != node.text) continue;
-      quark = candidate;
-      return;
-    }
-    refuse(node,
-           fmt::format("action.quarks has no quark {}{}", shown(node.text),
-                       names.empty() ? "" : fmt::format("; did you mean '{}'?", nearest(node.text, names))));
-  };
-  return text("the name of a quark", set, [&quark] { return quark.name; });
-}
 
 Binding action_keys(Input& input) {
   HmcSpec& hmc = input.hmc;

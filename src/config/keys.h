@@ -1,4 +1,4 @@
-// The keys of the input. Each is declared once, in keys.cpp, action_keys.cpp or monitor_keys.cpp.
+// The keys of the input. Each is declared once: here, or beside the type that it fills.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "config/input.h"
+#include "dirac/quark_keys.h"
 #include "keys/binding.h"
+#include "solvers/solver_keys.h"
 
 namespace trefoil::config {
 
@@ -19,13 +21,6 @@ Binding version_key();
 Binding action_keys(Input& input);
 Binding integrator_keys(Integrator& integrator);
 Binding monitor_keys(Input& input);
-
-// The solver block of a monomial or a monitor.
-Key own_solver_key(SolverSettings& settings, SolverSettings& defaults);
-
-// The name of one of `quarks`, which is copied to `quark`.
-Binding quark_reference(Quark& quark, const std::vector<Quark>& quarks);
-std::vector<Key> basic_quark_keys(Quark& quark);
 
 // Binds and checks a whole labelled tree.
 Input read_tree(const Node& root, const std::filesystem::path& folder);

@@ -1,4 +1,4 @@
-trefoil_layer(dirac USES gauge)
+trefoil_layer(dirac USES gauge keys)
 
 # The stencils spell out their vectors; GCC's own attempts on top of them cost a tenth of the speed.
 file(GLOB stencils schur_*.kernels.cpp)

@@ -19,6 +19,7 @@ void require_short(std::string_view text, const std::filesystem::path& file);
 bool same_word(std::string_view a, std::string_view b);  // ignores case
 bool is_ascii(std::string_view text);
 bool is_name(std::string_view text);
+constexpr const char* name_form = "a name of letters, digits, _ and -";
 
 // The candidate that takes the fewest edits to reach.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
