@@ -11,7 +11,7 @@
 
 #include "hmc/parameters.h"
 #include "lattice/partition.h"
-#include "measure/parameters.h"
+#include "measure/monitor.h"
 #include "random/parameters.h"
 
 namespace trefoil {
@@ -54,7 +54,7 @@ struct Input {
   SolverSettings solver;           // the defaults that monomials and monitors started from
   RandomSettings random;
   RunSettings run;
-  MonitorSettings monitors;
+  MonitorList monitors;
 };
 
 // `overrides` are KEY=VALUE, a dotted path and a YAML value. Both functions throw an InputError that names

@@ -7,6 +7,7 @@
 #include "keys/duration.h"
 #include "keys/text.h"
 #include "keys/yaml.h"
+#include "measure/registry.h"
 
 namespace trefoil::config {
 namespace {
@@ -74,10 +75,7 @@ Binding solver_keys(Input& input) {
     MultigridSettings defaults;
     return yaml_line(multigrid_keys(m).write()) != yaml_line(multigrid_keys(defaults).write());
   }));
-  return then(mapping(keys), [&input](const Node&) {
-    input.monitors.correlators.solver = input.solver;
-    input.monitors.pion_norm.solver = input.solver;
-  });
+  return mapping(keys);
 }
 
 Binding start_keys(Start& start, const std::filesystem::path& folder) {
@@ -166,7 +164,10 @@ Binding input_keys(Input& input, const std::filesystem::path& folder) {
       Key("integrator", integrator_keys(input.hmc.integrator), "The molecular dynamics.").required(),
       Key("solver", solver_keys(input), "Defaults for all solves.").read_first(),
       Key("run", run_keys(input.run, input.random, folder), "The chain."),
-      Key("monitor", monitor_keys(input), "Measurements during the run. None of them changes the chain."),
+      Key("monitor",
+          monitor_keys(input.monitors, {input.lattice.size, input.quarks, input.hmc, input.solver}),
+          "Measurements during the run. None of them changes the chain. Each key takes one mapping, or a "
+          "list of them with a `name` each."),
   });
 }
 

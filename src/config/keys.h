@@ -20,7 +20,6 @@ Binding input_keys(Input& input, const std::filesystem::path& folder);
 Binding version_key();
 Binding action_keys(Input& input);
 Binding integrator_keys(Integrator& integrator);
-Binding monitor_keys(Input& input);
 
 // Binds and checks a whole labelled tree.
 Input read_tree(const Node& root, const std::filesystem::path& folder);

@@ -112,7 +112,10 @@ void add_rows(const Shape& shape, const std::string& prefix, std::string& page) 
   if (!shape.inherits.empty()) return;
   for (const Shape& part : shape.parts) {
     if (shape.type == Shape::Type::either) {
-      add_rows(part, prefix, page);
+      // A list of what the first form takes has the same keys.
+      const bool repeats =
+          part.type == Shape::Type::list && describe(part.parts[0]) == describe(shape.parts[0]);
+      if (!repeats) add_rows(part, prefix, page);
       continue;
     }
     page += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, part.key, value_column(part),

@@ -7,20 +7,33 @@
 #include "gauge/action.h"
 #include "gauge/flow.h"
 #include "measure/monitor_kernels.h"
-#include "profile/profile.h"
 
 namespace trefoil {
 
-void measure_flow(Measurement& out, const GaugeField& links, const FlowMonitor& settings) {
-  const profile::Scope scope("flow");
+std::vector<config::Key> FlowMonitor::keys(const MonitorContext& /*context*/) {
+  return {{"step", real(step, config::positive), "The step in flow time."},
+          {"max_time", real(max_time, config::positive),
+           "The flow stops at the first odd step from this time on."}};
+}
+
+void FlowMonitor::check(const config::Node& node) const {
+  if (max_time > 1e6 * step) refuse(node, "max_time / step is above the limit of a million steps");
+}
+
+std::size_t FlowMonitor::work_space(const Geometry& geometry) const {
+  return 2 * LinkView::Storage::bytes(geometry.extended_volume()) +
+         MomentumView::Storage::bytes(geometry.volume());
+}
+
+void FlowMonitor::measure(Measurement& out, const Watched& watched, const Occasion& /*occasion*/) const {
   std::array<MeasuredRow, 5> rows{
-      {{"flow/time", {}}, {"flow/plaquette", {}}, {"flow/energy", {}}, {"flow/w", {}}, {"flow/charge", {}}}};
+      {{"time", {}}, {"plaquette", {}}, {"energy", {}}, {"w", {}}, {"charge", {}}}};
   std::string text = "traj t P Eplaq Esym tsqEplaq tsqEsym Wsym Qsym\n";
-  WilsonFlow flow(links);
+  WilsonFlow flow(watched.links);
   double time = 0;
   const auto advance = [&] {
-    time += settings.step;
-    flow.step(settings.step);
+    time += step;
+    flow.step(step);
     return flow.observables();
   };
   // The odd steps are reported, and the even ones give their derivatives. The time is summed step by step,
@@ -31,28 +44,38 @@ void measure_flow(Measurement& out, const GaugeField& links, const FlowMonitor& 
     const double t = time;
     const FlowObservables later = advance();
     const double plaquette_energy = 36 * (1 - now.plaquette);
-    const double w = t * t * (2 * now.energy + t * (later.energy - earlier.energy) / (2 * settings.step));
+    const double w = t * t * (2 * now.energy + t * (later.energy - earlier.energy) / (2 * step));
     const std::array columns{
         now.plaquette, plaquette_energy, now.energy, t * t * plaquette_energy, t * t * now.energy, w,
         now.charge};
     text += fmt::format("{:06d} {:f} {:.12f} \n", out.trajectory, t, fmt::join(columns, " "));
     const std::array values{t, now.plaquette, now.energy, w, now.charge};
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i].values.push_back(values[i]);
-    done = t >= settings.max_time;
+    done = t >= max_time;
     earlier = later;
   }
   out.rows.insert(out.rows.end(), rows.begin(), rows.end());
   out.texts.push_back({fmt::format("gradflow.{:06d}", out.trajectory), text});
 }
 
+std::vector<config::Key> PolyakovMonitor::keys(const MonitorContext& /*context*/) {
+  return {{"direction", config::choice<int>(direction, {{"t", time_direction}, {"z", 2}}),
+           "Along which the loop winds. The files are polyakovloop_dir0 and polyakovloop_dir3."}};
+}
+
+std::size_t PolyakovMonitor::work_space(const Geometry& geometry) const {
+  const bool is_divided = geometry.extent[direction] < geometry.global[direction];
+  return is_divided ? LineProducts::Storage::bytes(geometry.extended_volume()) : 0;
+}
+
 // Each line's product is handed from rank to rank through the halos, so that its factors are multiplied in
 // the same order on any process grid.
-void measure_polyakov_loop(Measurement& out, const GaugeField& links, int direction) {
-  const profile::Scope scope("Polyakov loop");
+void PolyakovMonitor::measure(Measurement& out, const Watched& watched, const Occasion& /*occasion*/) const {
+  const GaugeField& links = watched.links;
   const Lattice& lattice = links.lattice();
   const int ranks_on_line = lattice.partition().grid[direction];
-  Buffer products(ranks_on_line > 1 ? LineProducts::Storage::bytes(lattice.geometry().extended_volume()) : 0);
-  if (ranks_on_line > 1) products.clear();
+  Buffer products(work_space(lattice.geometry()));
+  products.clear();
   Extents face = lattice.partition().local();
   face[direction] = 1;
   const int lines = static_cast<int>(volume(face));
@@ -66,19 +89,25 @@ void measure_polyakov_loop(Measurement& out, const GaugeField& links, int direct
       3 * static_cast<double>(lattice.global_volume()) / lattice.partition().global[direction];
 
   const int tmlqcd_direction = (direction + 1) % 4;
-  out.rows.push_back({fmt::format("polyakov/{}", "xyzt"[direction]), {real / unit, imaginary / unit}});
+  out.rows.push_back({{"xyzt"[direction]}, {real / unit, imaginary / unit}});
   out.texts.push_back({fmt::format("polyakovloop_dir{}", tmlqcd_direction),
                        fmt::format("{:4d}\t{:2d}\t{:25.16e}\t{:25.16e}\n", out.trajectory, tmlqcd_direction,
                                    real / unit, imaginary / unit),
                        true});
 }
 
-void measure_oriented_plaquettes(Measurement& out, const GaugeField& links) {
-  const profile::Scope scope("oriented plaquettes");
-  const std::array<double, 6> planes = loop_averages(links).planes;
-  out.rows.push_back({"oriented_plaquettes", {planes.begin(), planes.end()}});
+void OrientedPlaquettesMonitor::measure(Measurement& out, const Watched& watched,
+                                        const Occasion& /*occasion*/) const {
+  const std::array<double, 6> planes = loop_averages(watched.links).planes;
+  out.rows.push_back({"", {planes.begin(), planes.end()}});
   out.texts.push_back({"oriented_plaquettes.data",
                        fmt::format("{:08d} {:14.12f}\n", out.trajectory, fmt::join(planes, " ")), true});
+}
+
+std::shared_ptr<Monitor> new_flow_monitor() { return std::make_shared<FlowMonitor>(); }
+std::shared_ptr<Monitor> new_polyakov_monitor() { return std::make_shared<PolyakovMonitor>(); }
+std::shared_ptr<Monitor> new_oriented_plaquettes_monitor() {
+  return std::make_shared<OrientedPlaquettesMonitor>();
 }
 
 }  // namespace trefoil

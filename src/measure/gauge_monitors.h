@@ -1,14 +1,54 @@
-// The monitors of the links alone. Each adds to a measurement, for its trajectory.
+// The monitors of the links alone.
 #pragma once
 
-#include "lattice/gauge_field.h"
-#include "measure/measurement.h"
-#include "measure/parameters.h"
+#include "measure/monitor.h"
 
 namespace trefoil {
 
-void measure_flow(Measurement& out, const GaugeField& links, const FlowMonitor& settings);
-void measure_polyakov_loop(Measurement& out, const GaugeField& links, int direction);
-void measure_oriented_plaquettes(Measurement& out, const GaugeField& links);
+struct FlowMonitor : Monitor {
+  double step = 0.01;
+  double max_time = 9.99;
+
+  MonitorKind kind() const override {
+    return {"flow",
+            "flow",
+            "The Wilson flow, with energy and topological charge.",
+            Subject::end_field,
+            {"gradflow.#"}};
+  }
+  std::vector<config::Key> keys(const MonitorContext& context) override;
+  void check(const config::Node& node) const override;
+  std::size_t work_space(const Geometry& geometry) const override;
+  void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
+};
+
+struct PolyakovMonitor : Monitor {
+  int direction = time_direction;  // 2 (z) or 3 (t), which tmLQCD's files call 3 and 0
+
+  MonitorKind kind() const override {
+    return {"polyakov",
+            "Polyakov loop",
+            "The Polyakov loop; a list gives both directions.",
+            Subject::end_field,
+            {"polyakovloop_dir#"}};
+  }
+  std::vector<config::Key> keys(const MonitorContext& context) override;
+  std::string identity() const override { return name + "/" + "xyzt"[direction]; }
+  std::size_t work_space(const Geometry& geometry) const override;
+  void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
+};
+
+struct OrientedPlaquettesMonitor : Monitor {
+  MonitorKind kind() const override {
+    return {"oriented_plaquettes",
+            "oriented plaquettes",
+            "The plaquette in each plane.",
+            Subject::end_field,
+            {"oriented_plaquettes.data"}};
+  }
+  std::vector<config::Key> keys(const MonitorContext& /*context*/) override { return {}; }
+  std::size_t work_space(const Geometry& /*geometry*/) const override { return 0; }
+  void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
+};
 
 }  // namespace trefoil

@@ -1,50 +1,40 @@
-// The monitors of a chain. All calls are collective and leave the links alone.
+// Runs the monitors of a job. All calls are collective and leave the links alone.
 //
 // There is no state to save: sources and slices follow from the settings and the trajectory number, with
 // either generator, so a stored field gives what it gave in the run.
 #pragma once
 
-#include <cstdint>
-
-#include "hmc/record.h"
-#include "measure/measurement.h"
-#include "measure/parameters.h"
-#include "random/parameters.h"
+#include "measure/monitor.h"
 
 namespace trefoil {
-
-class GaugeField;
-class QuarkSolver;
-struct Wall;
 
 class Monitors {
  public:
   // `first_trajectory` is that of the whole chain. `solver` is bound to `links`; both must outlive this.
-  Monitors(MonitorSettings settings, const RandomSettings& random, std::int64_t first_trajectory,
-           const GaugeField& links, QuarkSolver& solver);
+  Monitors(MonitorList monitors, const RandomSettings& random, std::int64_t first_trajectory,
+           const GaugeField& links, QuarkSolver& solver)
+      : watched_{links, solver, random, first_trajectory, std::move(monitors)} {}
 
-  // The spectra that are due in trajectory `number`, on its start field, and so labelled `number - 1`.
+  // Those that are due in trajectory `number` on its start field, labelled `number - 1`.
   Measurement before_trajectory(std::int64_t number) const;
 
-  // The other monitors that are due, on the field after the accept step, and the record's line of
-  // return_check.data.
+  // What the monitors that are due want of the trajectory itself.
+  TrajectoryRequest request(std::int64_t number) const;
+
+  // The others that are due, on the record and on the field after the accept step.
   Measurement after_trajectory(const TrajectoryRecord& record) const;
 
-  // Every monitor of the field that is switched on, due or not, on the field that trajectory `number` left.
+  // Every monitor of a field, due or not, on the field that trajectory `number` left.
   Measurement on_stored_field(std::int64_t number) const;
 
  private:
-  // These add the monitors that are due in trajectory `due_at`.
-  void add_spectra(Measurement& out, std::int64_t due_at) const;
-  void add_others(Measurement& out, std::int64_t due_at) const;
+  Measurement run(std::int64_t label, const Occasion& occasion,
+                  std::initializer_list<Subject> subjects) const;
 
-  Wall random_wall(std::int64_t number, int sample, int direction) const;
-
-  MonitorSettings settings_;
-  RandomSettings random_;
-  std::int64_t first_trajectory_;
-  const GaugeField* links_;
-  QuarkSolver* solver_;
+  Watched watched_;
 };
+
+// Whether `on_stored_field` would measure anything.
+bool watches_fields(const MonitorList& monitors);
 
 }  // namespace trefoil

@@ -4,27 +4,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <optional>
 
 #include "base/errors.h"
+#include "measure/registry.h"
 #include "results/text_table.h"
 
 namespace trefoil {
 namespace {
 
 using Path = std::filesystem::path;
-
-// The number that ends the name of a file such as onlinemeas.s001.000120.
-std::optional<std::int64_t> trajectory_in_name(std::string_view name, std::string_view start) {
-  if (!name.starts_with(start)) return std::nullopt;
-  const std::string_view digits = name.substr(name.rfind('.') + 1);
-  std::int64_t number = 0;
-  const auto [end, status] = std::from_chars(digits.begin(), digits.end(), number);
-  return status == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
-}
 
 double finite_field(const TextTable& table, const TextRow& row, std::size_t column) {
   const double value = table.real(row, column);
@@ -156,16 +147,17 @@ MonitorFiles read_monitor_files(const Path& folder) {
   std::multimap<std::int64_t, FlowFile> flows;
   std::vector<std::string> unreadable;
   for (const Path& path : paths) {
-    const std::string name = path.filename().string();
+    const std::optional<MonitorFile> file = identify_monitor_file(path.filename());
+    if (!file || file->is_named) continue;
     try {
-      if (const auto correlated = trajectory_in_name(name, "onlinemeas.")) {
-        correlators.emplace(*correlated, read_folded_correlators(path));
-      } else if (const auto flowed = trajectory_in_name(name, "gradflow.")) {
-        flows.emplace(*flowed, read_flow_file(path));
-      } else if (name.starts_with("monomial-") && name.ends_with(".data")) {
+      if (file->key == "correlators") {
+        correlators.emplace(file->trajectory.value_or(0), read_folded_correlators(path));
+      } else if (file->key == "flow") {
+        flows.emplace(file->trajectory.value_or(0), read_flow_file(path));
+      } else if (file->key == "spectrum") {
         SpectrumHistory spectrum = read_spectrum_file(path);
         if (!spectrum.lowest.empty()) monitors.spectra.push_back(std::move(spectrum));
-      } else if (name == "return_check.data") {
+      } else if (file->key == "reversibility") {
         monitors.reversibility = read_reversibility_file(path);
       }
     } catch (const InputError& error) {

@@ -9,33 +9,12 @@
 
 #include "base/errors.h"
 #include "base/log.h"
+#include "measure/registry.h"
 
 namespace trefoil {
 namespace {
 
-// How the names of the result files start.
-constexpr std::array growing_files{
-    "output.data",      "forces.txt",     "return_check.data",       "monomial-",
-    "polyakovloop_dir", "pion_norm.data", "oriented_plaquettes.data"};
-constexpr std::array one_trajectory_files{"onlinemeas.", "gradflow.", "pionnormcorrelator_finiteT."};
 constexpr std::array tmlqcd_files{"nstore_counter", ".nstore_counter", "output.para", "history_hmc_tm"};
-
-// Copies that a user has made, such as output.data.old, are not ours to change.
-bool is_growing_file(const std::filesystem::path& path) {
-  const std::string name = path.filename();
-  return std::ranges::any_of(growing_files, [&](std::string_view start) {
-    if (!name.starts_with(start)) return false;
-    const std::string_view rest = std::string_view{name}.substr(start.size());
-    const std::string_view tail = rest.substr(std::min(rest.size(), rest.find_first_not_of("0123456789")));
-    return start.find('.') != std::string_view::npos ? rest.empty() : tail.empty() || tail == ".data";
-  });
-}
-
-std::optional<std::int64_t> trajectory_of_file(const std::filesystem::path& path) {
-  const std::string name = path.filename();
-  const auto starts_name = [&](const char* start) { return name.starts_with(start); };
-  return std::ranges::any_of(one_trajectory_files, starts_name) ? numeric_suffix(path) : std::nullopt;
-}
 
 // A number that nothing follows may have been cut short, and does not count.
 std::optional<std::int64_t> row_label(std::string_view line) {
@@ -50,9 +29,7 @@ std::optional<std::int64_t> row_label(std::string_view line) {
 
 void rewind_growing_file(const std::filesystem::path& path, std::int64_t next) {
   const std::string text = read_file(path);
-  // A trajectory labels the spectrum of its start field with the number before its own.
-  const std::string kept =
-      rows_before(text, path.filename().string().starts_with("monomial-") ? next - 1 : next);
+  const std::string kept = rows_before(text, next);
   if (kept == text) return;
   log::info("{}: dropping what was written after the checkpoint", path.string());
   if (kept.empty()) {
@@ -99,7 +76,8 @@ OutputFolder::OutputFolder(FolderNames names) : names_(std::move(names)) {
 std::vector<std::filesystem::path> OutputFolder::result_files() const {
   std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(names_.folder)) {
-    if (is_growing_file(entry) || trajectory_of_file(entry)) files.push_back(entry);
+    if (entry.path() == names_.output_data() || identify_monitor_file(entry.path().filename()))
+      files.push_back(entry);
   }
   std::ranges::sort(files);
   return files;
@@ -107,9 +85,11 @@ std::vector<std::filesystem::path> OutputFolder::result_files() const {
 
 void OutputFolder::rewind(std::int64_t next) const {
   for (const std::filesystem::path& path : result_files()) {
-    if (is_growing_file(path)) {
-      rewind_growing_file(path, next);
-    } else if (trajectory_of_file(path) >= next) {
+    const MonitorFile file = identify_monitor_file(path.filename()).value_or(MonitorFile{});
+    const std::int64_t end = file.of_start_field ? next - 1 : next;
+    if (!file.trajectory) {
+      rewind_growing_file(path, end);
+    } else if (file.trajectory >= end) {
       std::filesystem::remove(path);
     }
   }

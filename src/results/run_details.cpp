@@ -9,6 +9,8 @@
 #include "base/errors.h"
 #include "config/action.h"
 #include "config/input.h"
+#include "measure/correlators.h"
+#include "measure/spectrum.h"
 #include "results/run_file.h"
 
 namespace trefoil {
@@ -63,13 +65,15 @@ RunDetails details_of(const RunFile& file) {
   for (const JobRecord& each : file.jobs) {
     if (!each.profile_text.empty()) details.profile = each.profile_text;
   }
-  if (input.monitors.correlators.every > 0) details.twisted_mass = input.monitors.correlators.quark.mu;
+  if (const auto* correlators = find_monitor<CorrelatorMonitor>(input.monitors))
+    details.twisted_mass = correlators->quark.mu;
   details.monomials.push_back(monomial_named(file, config::gauge_name));
   for (const MonomialSpec& monomial : input.hmc.monomials) {
     details.monomials.push_back(monomial_named(file, monomial.name));
   }
-  for (const SpectrumSeries& series : input.monitors.spectrum.series) {
-    details.quark_of_spectrum[fmt::format("monomial-{:02}", series.file)] = series.quark.name;
+  if (const auto* spectrum = find_monitor<SpectrumMonitor>(input.monitors)) {
+    for (const SpectrumSeries& series : spectrum->series)
+      details.quark_of_spectrum[fmt::format("monomial-{:02}", series.file)] = series.quark.name;
   }
   return details;
 }

@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "io/file.h"
 #include "io/hdf5_file.h"
+#include "measure/registry.h"
 
 namespace trefoil {
 namespace {
@@ -147,8 +148,7 @@ std::size_t rewind_run_file(const std::filesystem::path& path, std::int64_t next
     check_run_file_version(file, path);
     jobs = file.member_count("jobs");
     for (const std::string& name : series_names(file)) {
-      // A trajectory labels the spectrum of its start field with the number before its own.
-      const std::int64_t end = name.starts_with("spectrum") ? next - 1 : next;
+      const std::int64_t end = is_series_of_start_field(name) ? next - 1 : next;
       const auto labels = file.read<std::int64_t>(series_group(name) + "trajectory");
       const auto cut = std::ranges::lower_bound(labels, end);
       if (cut != labels.end()) rows_to_keep[series_group(name)] = cut - labels.begin();

@@ -13,12 +13,6 @@ constexpr const char* heading_start = "# trajectory plaquette dH exp_minus_dH";
 
 bool has_rectangles(const HmcSpec& spec) { return spec.gauge.c1 != 0; }
 
-std::string force_line(const MonomialRecord& monomial) {
-  if (!monomial.force_size) return "";
-  return fmt::format("# squared force for monomial {} on timescale {}: aver: {:.8e} max: {:.8e}\n",
-                     monomial.name, monomial.level, monomial.force_size->mean, monomial.force_size->max);
-}
-
 void add_monomial_series(RunFileUpdate& update, std::int64_t trajectory, const MonomialRecord& monomial) {
   const auto add = [&](const std::string& name, double value) {
     update.add("monomials/" + monomial.name + "/" + name, trajectory, value);
@@ -65,12 +59,6 @@ std::string output_data_row(const HmcSpec& spec, const TrajectoryRecord& record)
 std::string last_output_data_heading(const std::string& text) {
   const std::size_t start = text.rfind(heading_start);
   return start == std::string::npos ? "" : text.substr(start, text.find('\n', start) + 1 - start);
-}
-
-std::string force_lines(const TrajectoryRecord& record) {
-  std::string lines = force_line(record.gauge);
-  for (const MonomialRecord& monomial : record.monomials) lines += force_line(monomial);
-  return lines.empty() ? "" : fmt::format("# trajectory {}\n{}", record.number, lines);
 }
 
 std::string log_line(const TrajectoryRecord& record) {

@@ -16,9 +16,6 @@ std::string output_data_row(const HmcSpec& spec, const TrajectoryRecord& record)
 // The newest heading in the text of an output.data; empty if it has none.
 std::string last_output_data_heading(const std::string& text);
 
-// Lines of forces.txt; none if the forces were not measured.
-std::string force_lines(const TrajectoryRecord& record);
-
 std::string log_line(const TrajectoryRecord& record);
 
 void add_series(RunFileUpdate& update, const HmcSpec& spec, const TrajectoryRecord& record);

@@ -57,7 +57,7 @@ class Job {
       stop.watch(input_.run.wall_time, names_.stop_file());
       while (next_ < end && !stopped_by) {
         forecast_.note_save(writer_.last_seconds());
-        stopped_by = stop.reason(forecast_.seconds(is_due(input_.monitors.reversibility_every, next_)));
+        stopped_by = stop.reason(forecast_.seconds(simulation_.monitors.request(next_).check_reversibility));
         if (!stopped_by) step();
       }
       close();
@@ -143,11 +143,8 @@ class Job {
 
   // On a NumericalError the links are back at the start field.
   StepResults evolve() {
-    const TrajectoryRequest request{
-        .number = next_,
-        .thermalising = next_ < input_.run.thermalise,
-        .measure_forces = is_due(input_.monitors.forces_every, next_),
-        .check_reversibility = is_due(input_.monitors.reversibility_every, next_)};
+    TrajectoryRequest request = simulation_.monitors.request(next_);
+    request.thermalising = next_ < input_.run.thermalise;
     StepResults results;
     const double begin = profile::now();
     results.before = simulation_.monitors.before_trajectory(next_);
@@ -175,8 +172,6 @@ class Job {
         for (const MeasuredText& text : measurement->texts) folder_->write(text);
         add_series(update_, *measurement);
       }
-      const std::string forces = force_lines(results.record);
-      if (!forces.empty()) folder_->write({"forces.txt", forces, true});
       const std::string heading = output_data_heading(input_.hmc);
       const bool is_new = std::exchange(heading_, heading) != heading;
       folder_->write({names_.output_data().filename(),

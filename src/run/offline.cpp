@@ -12,14 +12,6 @@
 namespace trefoil {
 namespace {
 
-bool watches_fields(const MonitorSettings& monitors) {
-  bool any = monitors.correlators.every > 0 || monitors.pion_norm.every > 0 || monitors.flow.every > 0 ||
-             monitors.oriented_plaquettes_every > 0;
-  for (const SpectrumSeries& series : monitors.spectrum.series) any = any || series.every > 0;
-  for (const PolyakovMonitor& loop : monitors.polyakov) any = any || loop.every > 0;
-  return any;
-}
-
 // A 32-bit conf.NNNN and the checkpoint that it was rounded from share their xlf-info, with plaquette and
 // time.
 bool hold_one_field(const IldgHeader& a, const IldgHeader& b) {

@@ -10,14 +10,13 @@ namespace {
 // A monitor that solves needs what a determinant of its quark does.
 HmcSpec with_monitor_solves(const Input& input) {
   HmcSpec spec = input.hmc;
-  const auto add = [&](const auto& monitor) {
-    if (monitor.every == 0) return;
-    MonomialSpec& determinant = spec.monomials.emplace_back();
-    determinant.quark = monitor.quark;
-    determinant.solver = monitor.solver;
-  };
-  add(input.monitors.correlators);
-  add(input.monitors.pion_norm);
+  for (const auto& monitor : input.monitors) {
+    for (const MonitorSolve& solve : monitor->solves()) {
+      MonomialSpec& determinant = spec.monomials.emplace_back();
+      determinant.quark = solve.quark;
+      determinant.solver = solve.settings;
+    }
+  }
   return spec;
 }
 

@@ -40,9 +40,7 @@ constexpr double tightest_tolerance = 1e-12;
 // Puts `hmc` into the input, and reads the result as a user's file would be read.
 Input with_action(Input input, HmcSpec hmc, double force_tolerance) {
   input.solver = relative_settings(input.solver, volume(input.lattice.size));
-  for (SolverSettings* settings :
-       {&input.solver, &input.monitors.correlators.solver, &input.monitors.pion_norm.solver})
-    settings->force_tolerance = force_tolerance;
+  input.solver.force_tolerance = force_tolerance;
   for (const MonomialSpec& monomial : hmc.monomials) {
     std::ranges::find(input.quarks, monomial.quark.name, &Quark::name)->rational = monomial.quark.rational;
   }

@@ -140,28 +140,34 @@ TEST(Import, KeepsOnlyMultigridOfTheSolvers) {
 
 TEST(Import, CarriesTheMonitorsOver) {
   const std::string pion_norm = with_block("Measurement", "PIONNORM", "Frequency = 4");
-  const MonitorSettings m =
+  const Input m =
       imported("Kappa = 0.2\n2KappaMu = 0.1\nCSW = 2\nReversibilityCheck = yes\n" + pion_norm +
                sample("plain.input") + with_block("Measurement", "POLYAKOVLOOP", "Direction = 3") +
                with_block("Measurement", "POLYAKOVLOOP", "Frequency = 2") +
                with_block("Measurement", "GRADIENTFLOW", "StepSize = 0.02") +
                with_block("Measurement", "ORIENTEDPLAQUETTES", "") +
                with_block("Integrator", "", "MonitorForces = yes"))
-          .input.monitors;
-  EXPECT_EQ(std::tuple(m.forces_every, m.reversibility_every, m.oriented_plaquettes_every),
+          .input;
+  EXPECT_EQ(std::tuple(monitor_of<ForcesMonitor>(m).every, monitor_of<ReversibilityMonitor>(m).every,
+                       monitor_of<OrientedPlaquettesMonitor>(m).every),
             std::tuple(1, 100, 10));
-  EXPECT_EQ(std::tuple(m.correlators.every, m.correlators.samples, m.correlators.quark.name,
-                       m.correlators.solver.action_tolerance),
+  EXPECT_EQ(std::tuple(monitor_of<CorrelatorMonitor>(m).every, monitor_of<CorrelatorMonitor>(m).samples,
+                       monitor_of<CorrelatorMonitor>(m).quark.name,
+                       monitor_of<CorrelatorMonitor>(m).solver.action_tolerance),
             std::tuple(10, 2, "light", 1e-10));
-  EXPECT_EQ(std::tuple(m.pion_norm.quark.mu, m.pion_norm.quark.csw, m.pion_norm.before_correlators),
+  EXPECT_EQ(std::tuple(monitor_of<PionNormMonitor>(m).quark.mu, monitor_of<PionNormMonitor>(m).quark.csw,
+                       monitor_of<PionNormMonitor>(m).before_correlators),
             std::tuple(0.25, 0, true));
-  EXPECT_EQ(std::tuple(m.polyakov.at(0).direction, m.polyakov.at(1).direction, m.polyakov.at(1).every),
+  EXPECT_EQ(std::tuple(monitor_of<PolyakovMonitor>(m, 0).direction,
+                       monitor_of<PolyakovMonitor>(m, 1).direction, monitor_of<PolyakovMonitor>(m, 1).every),
             std::tuple(2, 3, 2));
-  EXPECT_EQ(std::tuple(m.flow.step, m.flow.max_time), std::tuple(0.02, 9.99));
-  EXPECT_FALSE(imported(sample("plain.input") + pion_norm).input.monitors.pion_norm.before_correlators);
+  EXPECT_EQ(std::tuple(monitor_of<FlowMonitor>(m).step, monitor_of<FlowMonitor>(m).max_time),
+            std::tuple(0.02, 9.99));
+  EXPECT_FALSE(
+      monitor_of<PionNormMonitor>(imported(sample("plain.input") + pion_norm).input).before_correlators);
 
   const Imported dropped = imported_with("Operator CLOVER", "Operator DBCLOVER");
-  EXPECT_EQ(dropped.input.monitors.correlators.every, 0);
+  EXPECT_EQ(find_monitor<CorrelatorMonitor>(dropped.input.monitors), nullptr);
   EXPECT_TRUE(mentions(notes_of(dropped), {"CORRELATORS: is dropped"}));
 }
 
@@ -169,9 +175,9 @@ TEST(Import, NumbersSpectraByPositionWhereverGaugeStands) {
   const std::string gauge =
       "BeginMonomial GAUGE\n  Type = Iwasaki\n  Beta = 1.9\n  Timescale = 0\nEndMonomial\n";
   const std::string without = edited(sample("plain.input"), gauge, "");
-  EXPECT_EQ(imported(gauge + without).input.monitors.spectrum.series.at(0).file, 3);
-  EXPECT_EQ(imported(without + gauge).input.monitors.spectrum.series.at(0).file, 2);
-  EXPECT_EQ(imported(without + gauge).input.monitors.spectrum.series.at(0).every, 3);
+  EXPECT_EQ(monitor_of<SpectrumMonitor>(imported(gauge + without).input).series.at(0).file, 3);
+  EXPECT_EQ(monitor_of<SpectrumMonitor>(imported(without + gauge).input).series.at(0).file, 2);
+  EXPECT_EQ(monitor_of<SpectrumMonitor>(imported(without + gauge).input).series.at(0).every, 3);
   EXPECT_EQ(imported(without).input.hmc.gauge.beta, 0);
 }
 

@@ -23,12 +23,12 @@ TEST(Input, FillsInTheDefaults) {
   EXPECT_EQ(input.hmc.monomials[6].solver.action_tolerance, 3e-11);
   EXPECT_EQ(input.random.generator, Generator::philox);
   EXPECT_EQ(input.run.out_of_range, OutOfRange::stop);
-  EXPECT_EQ(input.monitors.flow.every, 0);
-  ASSERT_EQ(input.monitors.spectrum.series.size(), 1);
-  EXPECT_EQ(input.monitors.spectrum.series[0].every, 10);
-  EXPECT_EQ(input.monitors.spectrum.series[0].file, 4);
+  EXPECT_EQ(find_monitor<FlowMonitor>(input.monitors), nullptr);
+  ASSERT_EQ(monitor_of<SpectrumMonitor>(input).series.size(), 1);
+  EXPECT_EQ(monitor_of<SpectrumMonitor>(input).series[0].every, 10);
+  EXPECT_EQ(monitor_of<SpectrumMonitor>(input).series[0].file, 4);
   EXPECT_EQ(plain_with({"integrator.levels.3.scheme=2mnfg"}).hmc.integrator.levels[3].lambda, 1.0 / 6);
-  EXPECT_EQ(plain_with({"monitor.correlators.quark=null"}).monitors.correlators.quark.mu, 0.0053);
+  EXPECT_EQ(monitor_of<CorrelatorMonitor>(plain_with({"monitor.correlators.quark=null"})).quark.mu, 0.0053);
 }
 
 TEST(Input, AddsTraceLogsAndNames) {
@@ -77,20 +77,25 @@ void expect_every_action_key(const HmcSpec& hmc) {
   EXPECT_EQ(std::tuple(hmc.multigrid.vectors.at(1), hmc.multigrid.coarse_mu_factor), std::tuple(16, 20));
 }
 
-void expect_every_monitor_key(const MonitorSettings& m) {
-  EXPECT_EQ(std::tuple(m.forces_every, m.reversibility_every, m.oriented_plaquettes_every),
+void expect_every_monitor_key(const Input& m) {
+  EXPECT_EQ(std::tuple(monitor_of<ForcesMonitor>(m).every, monitor_of<ReversibilityMonitor>(m).every,
+                       monitor_of<OrientedPlaquettesMonitor>(m).every),
             std::tuple(2, 5, 11));
-  EXPECT_EQ(
-      std::tuple(m.spectrum.series.at(0).every, m.spectrum.series.at(1).every, m.spectrum.series.at(1).file),
-      std::tuple(3, 4, 9));
-  const CorrelatorMonitor& c = m.correlators;
+  EXPECT_EQ(std::tuple(monitor_of<SpectrumMonitor>(m).series.at(0).every,
+                       monitor_of<SpectrumMonitor>(m).series.at(1).every,
+                       monitor_of<SpectrumMonitor>(m).series.at(1).file),
+            std::tuple(3, 4, 9));
+  const CorrelatorMonitor& c = monitor_of<CorrelatorMonitor>(m);
   EXPECT_EQ(std::tuple(c.every, c.quark.mu, c.samples, c.all_time_slices), std::tuple(6, 0.2, 2, true));
   EXPECT_EQ(std::tuple(c.solver.max_iterations, c.solver.relative), std::tuple(55, false));
-  const PionNormMonitor& p = m.pion_norm;
+  const PionNormMonitor& p = monitor_of<PionNormMonitor>(m);
   EXPECT_EQ(std::tuple(p.quark.kappa, p.before_correlators, p.solver.max_iterations),
             std::tuple(0.11, true, 777));
-  EXPECT_EQ(std::tuple(m.flow.every, m.flow.step, m.flow.max_time), std::tuple(8, 0.05, 2));
-  EXPECT_EQ(std::tuple(m.polyakov.at(0).direction, m.polyakov.at(1).direction, m.polyakov.at(1).every),
+  EXPECT_EQ(std::tuple(monitor_of<FlowMonitor>(m).every, monitor_of<FlowMonitor>(m).step,
+                       monitor_of<FlowMonitor>(m).max_time),
+            std::tuple(8, 0.05, 2));
+  EXPECT_EQ(std::tuple(monitor_of<PolyakovMonitor>(m, 0).direction,
+                       monitor_of<PolyakovMonitor>(m, 1).direction, monitor_of<PolyakovMonitor>(m, 1).every),
             std::tuple(2, 3, 10));
 }
 
@@ -100,7 +105,7 @@ TEST(Input, ReadsAndWritesEveryKey) {
     EXPECT_EQ(input.lattice.ranks, (Extents{1, 1, 2, 3}));
     EXPECT_EQ(input.lattice.self_halo, (std::array{true, false, false, true}));
     expect_every_action_key(input.hmc);
-    expect_every_monitor_key(input.monitors);
+    expect_every_monitor_key(input);
     const RunSettings& run = input.run;
     EXPECT_EQ(run.start.file, "/runs/fields/a b: #1.ildg");
     EXPECT_EQ(std::tuple(run.start.kind, run.start.tile, run.out_of_range),
@@ -181,7 +186,7 @@ TEST(Overrides, ReachKeysElementsAndNames) {
   EXPECT_EQ(input.hmc.integrator.levels[3].steps, 5);
   EXPECT_EQ(input.lattice.size[3], 96);
   EXPECT_EQ(input.hmc.monomials[0].level, 0);
-  EXPECT_EQ(input.monitors.flow.every, 2);
+  EXPECT_EQ(monitor_of<FlowMonitor>(input).every, 2);
   EXPECT_EQ(input.run.start.file, "/runs/../conf.0001");
   EXPECT_TRUE(input.run.start.tile);
   EXPECT_FALSE(input.run.wall_time);
@@ -201,10 +206,10 @@ TEST(Overrides, StillSpreadFromAResolvedInput) {
       parse_input(to_yaml(plain_with()), "run.yaml",
                   {"solver.method=multigrid", "action.quarks.light.mu=0.001", "monitor.spectrum.every=3"});
   EXPECT_EQ(input.hmc.monomials[2].solver.method, SolverMethod::multigrid);
-  EXPECT_EQ(input.monitors.correlators.solver.method, SolverMethod::multigrid);
+  EXPECT_EQ(monitor_of<CorrelatorMonitor>(input).solver.method, SolverMethod::multigrid);
   EXPECT_EQ(input.hmc.monomials[2].denominator.mu, 0.001);
-  EXPECT_EQ(input.monitors.correlators.quark.mu, 0.001);
-  EXPECT_EQ(input.monitors.spectrum.series.at(0).every, 3);
+  EXPECT_EQ(monitor_of<CorrelatorMonitor>(input).quark.mu, 0.001);
+  EXPECT_EQ(monitor_of<SpectrumMonitor>(input).series.at(0).every, 3);
 }
 
 TEST(Overrides, AreBlamedForTheirMistakes) {

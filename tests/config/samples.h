@@ -10,6 +10,12 @@
 #include "base/errors.h"
 #include "support/data.h"
 
+#include "config/input.h"
+#include "measure/correlators.h"
+#include "measure/gauge_monitors.h"
+#include "measure/spectrum.h"
+#include "measure/trajectory_monitors.h"
+
 namespace trefoil::test {
 
 inline std::string sample(const std::string& name) { return read_bytes(data_path("inputs/" + name)); }
@@ -49,5 +55,15 @@ struct Mistake {
   std::string to;
   std::vector<std::string> message;
 };
+
+// The input's monitor of class M at this position among its kind.
+template <class M>
+const M& monitor_of(const Input& input, int position = 0) {
+  for (const auto& monitor : input.monitors) {
+    const auto* found = dynamic_cast<const M*>(monitor.get());
+    if (found != nullptr && position-- == 0) return *found;
+  }
+  throw std::out_of_range("the input has no such monitor");
+}
 
 }  // namespace trefoil::test

@@ -1,9 +1,10 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
 
 #include "base/errors.h"
-#include "measure/quark_monitors.h"
+#include "measure/correlators.h"
 #include "measure/watched_field.h"
 #include "random/ranlux.h"
 #include "reference/dirac.h"
@@ -17,21 +18,15 @@ using test::WatchedField;
 
 constexpr Extents small_size{2, 2, 4, 8};
 
-MonitorSettings monitors_without_sources() {
-  MonitorSettings settings;
-  settings.oriented_plaquettes_every = 1;
-  settings.spectrum.series = {{1, test::heavy_quark(), 2}};
-  settings.flow = {1, 0.02, 0.05};
-  settings.polyakov = {{1, time_direction}, {1, 2}};
-  return settings;
-}
-
-MonitorSettings all_monitors() {
-  MonitorSettings settings = monitors_without_sources();
-  settings.correlators = {2, test::light_quark(), 2, false, {}};
-  settings.pion_norm = {3, test::light_quark(), {}, false};
-  return settings;
-}
+const std::string gauge_monitors = R"(
+oriented_plaquettes: {every: 1}
+flow: {every: 1, step: 0.02, max_time: 0.05}
+polyakov: [{every: 1}, {every: 1, direction: z}]
+)";
+const std::string monitors_without_sources =
+    gauge_monitors + "spectrum: {every: 1, series: [{quark: heavy, file_number: 2}]}\n";
+const std::string all_monitors =
+    monitors_without_sources + "correlators: {every: 2, samples: 2}\npion_norm: {every: 3}\n";
 
 TrajectoryRecord record_of(std::int64_t number) {
   TrajectoryRecord record;
@@ -42,7 +37,7 @@ TrajectoryRecord record_of(std::int64_t number) {
 TEST(Monitors, AreGaugeInvariant) {
   const reference::Links links = reference::random_links(small_size, 0.2, 1);
   const auto measure = [](const reference::Links& host) {
-    return rows_of(WatchedField(host).monitors(monitors_without_sources()).on_stored_field(3));
+    return rows_of(WatchedField(host).monitors(monitors_without_sources).on_stored_field(3));
   };
   const auto before = measure(links);
   const auto after = measure(gauge_transform(links, reference::random_su3(links.sites(), 1, 2)));
@@ -55,9 +50,7 @@ TEST(Monitors, AreGaugeInvariant) {
 
 TEST(Monitors, LoopsAreTheProductsOfTheirLinks) {
   const reference::Links links = reference::random_links(small_size, 0.2, 3);
-  MonitorSettings settings = monitors_without_sources();
-  settings.spectrum = {};
-  const auto rows = rows_of(WatchedField(links).monitors(settings).on_stored_field(0));
+  const auto rows = rows_of(WatchedField(links).monitors(gauge_monitors).on_stored_field(0));
   const auto mean_trace = [&](const auto& loop_at) {
     reference::Complex total = 0;
     for (int site = 0; site < links.sites(); ++site) total += trace(loop_at(site));
@@ -106,23 +99,22 @@ TEST(Monitors, OfflineWithHalosEqualsOnlineBitForBit) {
   const reference::Links links = reference::random_links(small_size, 0.2, 5);
   for (const RandomSettings& random : {RandomSettings{Generator::philox, 9}, {Generator::ranlux, 9, 2}}) {
     WatchedField running(links);
-    const Monitors online = running.monitors(all_monitors(), random, 4);
+    const Monitors online = running.monitors(all_monitors, random, 4);
     online.after_trajectory(record_of(4));
     auto rows = rows_of(online.after_trajectory(record_of(6)));
     rows.merge(rows_of(online.before_trajectory(7)));
     WatchedField stored(links, {true, true, true, true});
-    EXPECT_EQ(rows_of(stored.monitors(all_monitors(), random, 4).on_stored_field(6)), rows);
+    EXPECT_EQ(rows_of(stored.monitors(all_monitors, random, 4).on_stored_field(6)), rows);
   }
 }
 
 TEST(Monitors, RanluxSlicesFollowOneStream) {
   WatchedField field(reference::random_links(small_size, 0.2, 6));
-  MonitorSettings settings;
-  settings.correlators = all_monitors().correlators;
-  settings.pion_norm = all_monitors().pion_norm;
-  settings.correlators.solver.action_tolerance = settings.pion_norm.solver.action_tolerance = 0.1;
   for (const bool pion_norm_first : {false, true}) {
-    settings.pion_norm.before_correlators = pion_norm_first;
+    const std::string settings = fmt::format(
+        "correlators: [{{every: 2, samples: 2, {0}}}, {{every: 5, name: other, {0}}}]\n"
+        "pion_norm: {{every: 3, before_correlators: {1}, {0}}}",
+        "solver: {tolerance: {action: 0.1}}", pion_norm_first);
     const Monitors monitors = field.monitors(settings, {Generator::ranlux, 77, 1}, 3);
     Ranlux slices = Ranlux::ranlxs(0, 77 ^ 3);
     for (int number = 3; number <= 12; ++number) {
@@ -137,8 +129,9 @@ TEST(Monitors, RanluxSlicesFollowOneStream) {
 
 TEST(Monitors, WriteTmlqcdsFormats) {
   WatchedField cold(reference::random_links({2, 2, 4, 4}, 0, 0));
-  MonitorSettings settings = all_monitors();
-  settings.correlators.all_time_slices = true;
+  const std::string settings = gauge_monitors +
+                               "correlators: {every: 2, all_time_slices: true}\n"
+                               "pion_norm: {every: 3}\nreversibility: {every: 4}";
   TrajectoryRecord record = record_of(12);
   record.reversibility = {-1.5e-9, 2e-8, 3e-13, 4e-15};
   const auto texts = texts_of(cold.monitors(settings).after_trajectory(record));
@@ -157,15 +150,30 @@ TEST(Monitors, WriteTmlqcdsFormats) {
   EXPECT_TRUE(texts.at("pionnormcorrelator_finiteT.000012").starts_with("1  1  0  "));
   EXPECT_TRUE(texts.at("pion_norm.data").starts_with("12\t "));
   EXPECT_EQ(texts.size(), 11);
+  for (const auto& [file, text] : texts) EXPECT_TRUE(identify_monitor_file(file)) << file;
+}
+
+TEST(Monitors, OfOneKindKeepTheirResultsApart) {
+  WatchedField field(reference::random_links(small_size, 0.2, 8));
+  const auto measure = [&](const char* keys) { return field.monitors(keys).on_stored_field(7); };
+  const Measurement both =
+      measure("flow: [{every: 1, max_time: 0.01}, {every: 2, name: 2x, step: 0.02, max_time: 0.01}]");
+  EXPECT_EQ(rows_of(both).at("flow/energy"),
+            rows_of(measure("flow: {every: 1, max_time: 0.01}")).at("flow/energy"));
+  const Measurement coarse = measure("flow: {every: 1, step: 0.02, max_time: 0.01}");
+  EXPECT_EQ(rows_of(both).at("flow/2x/energy"), rows_of(coarse).at("flow/energy"));
+  EXPECT_EQ(texts_of(both).at("flow-2x.gradflow.000007"), texts_of(coarse).at("gradflow.000007"));
+  for (const char* clash :
+       {"flow: [{every: 1}, {every: 2}]", "polyakov: [{every: 1}, {every: 2, direction: t}]",
+        "flow: [{every: 1, name: a}, {every: 2, name: a}]", "flow: {every: 1, name: value}"}) {
+    EXPECT_THROW(field.monitors(clash), InputError) << clash;
+  }
 }
 
 TEST(Monitors, NameThemselvesWhenASolveFails) {
   WatchedField field(reference::random_links(small_size, 0.2, 7));
-  MonitorSettings settings;
-  settings.correlators = all_monitors().correlators;
-  settings.correlators.solver.max_iterations = 2;
   try {
-    field.monitors(settings).on_stored_field(0);
+    field.monitors("correlators: {every: 1, solver: {max_iterations: 2}}").on_stored_field(0);
     FAIL() << "two iterations were enough";
   } catch (const NumericalError& error) {
     EXPECT_TRUE(std::string(error.what()).starts_with("the correlators monitor: ")) << error.what();

@@ -42,9 +42,9 @@ TEST(Spectrum, BothEndsAgreeWithDenseDiagonalisation) {
   test::WatchedField field(links);
   for (const Quark& quark :
        {test::heavy_quark(), Quark{"strange", 0.135, 1.6, 0, false, 0, 0, RationalRange{8, 1e-3, 4}}}) {
-    MonitorSettings settings;
-    settings.spectrum.series = {{1, quark, 3}};
-    auto rows = test::rows_of(field.monitors(settings).before_trajectory(1));
+    field.quarks = {quark};
+    const std::string keys = "spectrum: {every: 1, series: [{file_number: 3, quark: " + quark.name + "}]}";
+    auto rows = test::rows_of(field.monitors(keys).before_trajectory(1));
     const Eigen::VectorXd exact = dense_spectrum(links, quark);
     EXPECT_NEAR(rows["spectrum/" + quark.name + "/lowest"].at(0) / exact.minCoeff(), 1, 1e-7);
     EXPECT_NEAR(rows["spectrum/" + quark.name + "/highest"].at(0) / exact.maxCoeff(), 1, 1e-7);
@@ -52,9 +52,7 @@ TEST(Spectrum, BothEndsAgreeWithDenseDiagonalisation) {
 }
 
 TEST(Spectrum, MatchesTmlqcdInItsFile) {
-  const Lattice lattice(reference::partition_for_ranks(reference::component_size));
-  const GaugeField links = to_device(lattice, reference::component_links());
-  QuarkSolver solver(links, {0, 0, 0, 1});
+  test::WatchedField field(reference::component_links(), {}, {0, 0, 0, 1});
   const auto parameter = [](const std::string& name) {
     return test::component_value("operators.Qh.parameters." + name);
   };
@@ -67,9 +65,10 @@ TEST(Spectrum, MatchesTmlqcdInItsFile) {
                     parameter("2KappaMubar") / (2 * kappa),
                     parameter("2KappaEpsbar") / (2 * kappa),
                     RationalRange{8, 1e-3, 10}};
-  MonitorSettings settings;
-  settings.spectrum.series = {{2, quark, 4}, {4, quark, 5}, {0, quark, 6}};
-  const Measurement measurement = Monitors(settings, {}, 0, links, solver).before_trajectory(0);
+  field.quarks = {quark};
+  const char* keys = R"(spectrum: {every: 2, series: [{quark: heavy, file_number: 4},
+      {quark: heavy, file_number: 5, every: 4}, {quark: heavy, file_number: 6, every: 0}]})";
+  const Measurement measurement = field.monitors(keys).before_trajectory(0);
 
   ASSERT_EQ(measurement.rows.size(), 2);
   EXPECT_NEAR(
@@ -85,14 +84,13 @@ TEST(Spectrum, MatchesTmlqcdInItsFile) {
 
 // On this field the highest Ritz value rests at 5.87018e-01 for a while. The line is tmLQCD's.
 TEST(Spectrum, OutlastsAStall) {
-  const Lattice lattice(reference::partition_for_ranks({4, 4, 4, 4}));
-  const GaugeField links =
-      to_device(lattice, reference::stored_links("runs/tm211-ndrat-mixed/start.ildg", {4, 4, 4, 4}));
-  QuarkSolver solver(links, {0, 0, 0, 1});
-  MonitorSettings settings;
-  settings.spectrum.series = {
-      {1, {"heavy", 0.16, 0, 0, true, 0.40625, 0.3125, RationalRange{8, 0.003, 4}}, 2}};
-  EXPECT_EQ(Monitors(settings, {}, 0, links, solver).before_trajectory(0).texts.at(0).text,
+  test::WatchedField field(reference::stored_links("runs/tm211-ndrat-mixed/start.ildg", {4, 4, 4, 4}), {},
+                           {0, 0, 0, 1});
+  field.quarks = {{"heavy", 0.16, 0, 0, true, 0.40625, 0.3125, RationalRange{8, 0.003, 4}}};
+  EXPECT_EQ(field.monitors("spectrum: {every: 1, series: [{quark: heavy, file_number: 2}]}")
+                .before_trajectory(0)
+                .texts.at(0)
+                .text,
             "-00000001 1.47172e-02 5.87022e-01 7.50000e-04 1.00000e+00\n");
 }
 

@@ -30,17 +30,20 @@ TEST(OutputFolder, RewindsItsOwnFilesOnly) {
   const OutputFolder folder({scratch.path()});
   for (const char* name :
        {"output.data", "output.data.old", "monomial-04.data", "polyakovloop_dir0.txt", "gradflow.000001",
-        "gradflow.000002", "gradflow.000002.pdf", "onlinemeas.s001.000002"}) {
+        "gradflow.000002", "gradflow.000002.pdf", "onlinemeas.s001.000002", "flow-2x.gradflow.000002",
+        "old.gradflow.000002", "spectrum-a.monomial-04.data"}) {
     write_file(scratch / name, "0 a\n1 b\n2 c\n");
   }
   folder.rewind(2);
   EXPECT_EQ(read_file(scratch / "output.data"), "0 a\n1 b\n");
   EXPECT_EQ(read_file(scratch / "monomial-04.data"), "0 a\n");
-  for (const char* name :
-       {"output.data.old", "polyakovloop_dir0.txt", "gradflow.000001", "gradflow.000002.pdf"}) {
+  for (const char* name : {"output.data.old", "polyakovloop_dir0.txt", "gradflow.000001",
+                           "gradflow.000002.pdf", "old.gradflow.000002"}) {
     EXPECT_EQ(read_file(scratch / name), "0 a\n1 b\n2 c\n") << name;
   }
+  EXPECT_EQ(read_file(scratch / "spectrum-a.monomial-04.data"), "0 a\n");
   EXPECT_FALSE(std::filesystem::exists(scratch / "gradflow.000002"));
+  EXPECT_FALSE(std::filesystem::exists(scratch / "flow-2x.gradflow.000002"));
   EXPECT_FALSE(std::filesystem::exists(scratch / "onlinemeas.s001.000002"));
 }
 

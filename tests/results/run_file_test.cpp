@@ -42,6 +42,7 @@ TEST_F(RunFileTest, RowsOfAnotherLengthEndInNan) {
 TEST_F(RunFileTest, RewindingDropsWhatLaterTrajectoriesAdded) {
   for (int n = 0; n < 4; ++n) {
     add_row("spectrum/a", n - 1, {1.0 * n});
+    add_row("spectrum_like", n, {1.0 * n});
     add_row("value", n, {1.0 * n, 1});
   }
   add_row("late", 3, {1});
@@ -49,6 +50,7 @@ TEST_F(RunFileTest, RewindingDropsWhatLaterTrajectoriesAdded) {
   add_row("value", 2, {7});
   const RunFile file = read_run_file(path);
   EXPECT_EQ(file.series.at("spectrum/a").trajectories, (Trajectories{-1, 0}));
+  EXPECT_EQ(file.series.at("spectrum_like").trajectories, (Trajectories{0, 1}));
   EXPECT_EQ(file.series.at("value").trajectories, (Trajectories{0, 1, 2}));
   EXPECT_EQ(file.series.at("value").row(2)[0], 7);
   EXPECT_TRUE(std::isnan(file.series.at("value").row(2)[1]));

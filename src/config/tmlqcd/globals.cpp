@@ -9,6 +9,7 @@
 #include "config/keys.h"
 #include "config/tmlqcd/conversion.h"
 #include "keys/text.h"
+#include "measure/trajectory_monitors.h"
 
 namespace trefoil::config::tmlqcd {
 namespace {
@@ -165,7 +166,7 @@ void convert_globals(const Script& script, const std::filesystem::path& folder, 
         globals.message("ReproduceRandomNumbers", "the stream will be that of tmLQCD on one process"));
   }
   if (globals.yes("ReversibilityCheck", false)) {
-    input.monitors.reversibility_every = globals.integer("ReversibilityCheckIntervall", 100);
+    add_monitor<ReversibilityMonitor>(input.monitors, globals.integer("ReversibilityCheckIntervall", 100));
   }
   convert_run(globals, folder, input.run, notes);
   check_libraries(script, input.hmc.theta[time_direction], notes);
@@ -188,7 +189,7 @@ void convert_integrator(const Script& script, Input& input, Notes& notes) {
   integrator.length = block.real("Tau", 1);
   for (int i = 0; i < levels; ++i)
     integrator.levels.push_back(level_of(block, i, scheme_of(block, levels - 1), notes));
-  input.monitors.forces_every = block.yes("MonitorForces", false) ? 1 : 0;
+  if (block.yes("MonitorForces", false)) add_monitor<ForcesMonitor>(input.monitors, 1);
 }
 
 }  // namespace trefoil::config::tmlqcd

@@ -6,12 +6,14 @@
 
 #include "config/tmlqcd/conversion.h"
 #include "keys/text.h"
+#include "measure/correlators.h"
+#include "measure/gauge_monitors.h"
 
 namespace trefoil::config::tmlqcd {
 namespace {
 
 // Under the name of the sea quark with the same parameters, if there is one.
-Quark valence_quark(const Quark& quark, const Input& input) {
+Quark named_like_sea_quark(const Quark& quark, const Input& input) {
   const auto sea = std::find_if(input.quarks.begin(), input.quarks.end(),
                                 [&](const Quark& q) { return same_quark(q, quark); });
   return sea != input.quarks.end() ? *sea : quark;
@@ -36,9 +38,9 @@ void convert_correlators(const Block& block, const Script& script, int every, In
   Quark quark = quark_of(dirac, type == "CLOVER");
   quark.mu = twisted_mass(dirac, "2KappaMu", quark.kappa);
 
-  CorrelatorMonitor& c = input.monitors.correlators;
-  c.every = every;
-  c.quark = valence_quark(quark, input);
+  auto& c = add_monitor<CorrelatorMonitor>(input.monitors, every);
+  c.solver = input.solver;
+  c.quark = named_like_sea_quark(quark, input);
   c.samples = block.integer("NoSamples", 1);
   c.all_time_slices = block.yes("AllTimeSlices", false);
   c.solver.action_tolerance = tolerance_of(dirac, "SolverPrecision", 1e-15);
@@ -46,21 +48,22 @@ void convert_correlators(const Block& block, const Script& script, int every, In
 }
 
 // tmLQCD takes the global parameters here, and no clover term.
-void convert_pion_norm(const Block& block, const Block& globals, int every, Input& input, Notes& notes) {
+PionNormMonitor& convert_pion_norm(const Block& block, const Block& globals, int every, Input& input,
+                                   Notes& notes) {
   Quark quark;
   quark.kappa = globals.real("Kappa", 0.125);
   quark.mu = twisted_mass(globals, "2KappaMu", quark.kappa);
-  PionNormMonitor& p = input.monitors.pion_norm;
-  p.every = every;
-  p.quark = valence_quark(quark, input);
+  auto& p = add_monitor<PionNormMonitor>(input.monitors, every);
+  p.solver = input.solver;
+  p.quark = named_like_sea_quark(quark, input);
   p.solver.relative = true;
   p.solver.action_tolerance = SolverSettings{}.action_tolerance;
-  p.before_correlators = input.monitors.correlators.every == 0;
   if (std::any_of(input.quarks.begin(), input.quarks.end(),
                   [](const Quark& q) { return q.rational.has_value(); })) {
     notes.push_back(block.message(
         block.type, "takes the global Kappa and 2KappaMu; in tmLQCD a rational monomial can overwrite them"));
   }
+  return p;
 }
 
 std::string measurement_keywords(const Block& block) {
@@ -78,9 +81,8 @@ std::string measurement_keywords(const Block& block) {
 }  // namespace
 
 void convert_measurements(const Script& script, Input& input, Notes& notes) {
-  MonitorSettings& monitors = input.monitors;
-  monitors.correlators.solver = input.solver;
-  monitors.pion_norm.solver = input.solver;
+  MonitorList& monitors = input.monitors;
+  PionNormMonitor* pion_norm = nullptr;
   std::set<std::string> seen;
   for (const Block* block : script.all("Measurement")) {
     block->check_keywords("Frequency UseExternalLibrary" + measurement_keywords(*block), notes);
@@ -90,16 +92,22 @@ void convert_measurements(const Script& script, Input& input, Notes& notes) {
     if (!seen.insert(block->type + direction).second) {
       block->refuse(block->type, "a second measurement that writes to the same files is not supported");
     }
-    if (block->type == "CORRELATORS") convert_correlators(*block, script, every, input, notes);
-    if (block->type == "PIONNORM") convert_pion_norm(*block, script.globals, every, input, notes);
+    if (block->type == "CORRELATORS") {
+      convert_correlators(*block, script, every, input, notes);
+      if (pion_norm != nullptr)
+        pion_norm->before_correlators = find_monitor<CorrelatorMonitor>(monitors) != nullptr;
+    }
+    if (block->type == "PIONNORM")
+      pion_norm = &convert_pion_norm(*block, script.globals, every, input, notes);
     if (block->type == "POLYAKOVLOOP")
-      monitors.polyakov.push_back({every, direction == "0" ? time_direction : 2});
-    if (block->type == "ORIENTEDPLAQUETTES") monitors.oriented_plaquettes_every = every;
+      add_monitor<PolyakovMonitor>(monitors, every).direction = direction == "0" ? time_direction : 2;
+    if (block->type == "ORIENTEDPLAQUETTES") add_monitor<OrientedPlaquettesMonitor>(monitors, every);
     if (block->type == "GRADIENTFLOW") {
-      monitors.flow = {every, block->real("StepSize", 0.01), block->real("MaxFlowTime", 9.99)};
+      auto& flow = add_monitor<FlowMonitor>(monitors, every);
+      flow.step = block->real("StepSize", flow.step);
+      flow.max_time = block->real("MaxFlowTime", flow.max_time);
     }
   }
-  monitors.pion_norm.before_correlators &= monitors.correlators.every > 0;
 }
 
 }  // namespace trefoil::config::tmlqcd

@@ -8,6 +8,7 @@
 #include "config/action.h"
 #include "config/tmlqcd/conversion.h"
 #include "keys/text.h"
+#include "measure/spectrum.h"
 
 namespace trefoil::config::tmlqcd {
 namespace {
@@ -189,7 +190,7 @@ void gather_quarks(Input& input) {
 }
 
 void convert_spectra(const std::vector<const Block*>& blocks, Input& input) {
-  SpectrumMonitor& spectrum = input.monitors.spectrum;
+  auto& spectrum = add_monitor<SpectrumMonitor>(input.monitors, 0);
   auto next = input.hmc.monomials.begin();
   for (std::size_t position = 0; position < blocks.size(); ++position) {
     if (blocks[position]->type == "GAUGE") continue;

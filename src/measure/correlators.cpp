@@ -1,0 +1,189 @@
+#include "measure/correlators.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/log.h"
+#include "communication/sums.h"
+#include "measure/monitor_kernels.h"
+#include "profile/profile.h"
+
+namespace trefoil {
+namespace {
+
+// How often a monitor is due in the trajectories from `first` up to, but without, `end`.
+std::int64_t times_due(int every, std::int64_t first, std::int64_t end) {
+  if (every <= 0 || end <= first) return 0;
+  return (end + every - 1) / every - (first + every - 1) / every;
+}
+
+// Lines of C(d) and C(-d). The second is left at zero where the two are the same.
+std::string folded_lines(int code, const std::vector<double>& correlator) {
+  const std::size_t extent = correlator.size();
+  std::string text;
+  for (std::size_t d = 0; d <= extent / 2; ++d) {
+    const double backwards = d == 0 || d == extent / 2 ? 0 : correlator[extent - d];
+    text += fmt::format("{}  1  {}  {:e}  {:e}\n", code, d, correlator[d], backwards);
+  }
+  return text;
+}
+
+std::string correlator_file(const CorrelatorMonitor& settings, const Wall& wall) {
+  if (settings.all_time_slices) return fmt::format("onlinemeas.t{:03d}.{:06d}", wall.slice, wall.trajectory);
+  if (settings.samples > 1) return fmt::format("onlinemeas.s{:03d}.{:06d}", wall.sample, wall.trajectory);
+  return fmt::format("onlinemeas.{:06d}", wall.trajectory);
+}
+
+void add_share(MeasuredRow& mean, const std::vector<double>& values, std::size_t shares) {
+  mean.values.resize(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) mean.values[i] += values[i] / static_cast<double>(shares);
+}
+
+}  // namespace
+
+Correlators contract(const FullSpinor& propagator, const Wall& source) {
+  constexpr int terms = SliceBilinears::count;
+  const Lattice& lattice = propagator.even.lattice();
+  const Partition& partition = lattice.partition();
+  const int mu = source.direction;
+  const int extent = partition.global[mu];
+  Extents slice = partition.local();
+  slice[mu] = 1;
+  const Sums sums(terms * extent);
+  for (Extents first{}; first[mu] < partition.local()[mu]; ++first[mu]) {
+    const int distance = (partition.origin()[mu] + first[mu] - source.slice + extent) % extent;
+    launch(
+        SliceBilinears{lattice.geometry(), Box(first, slice), propagator.even.view(), propagator.odd.view()},
+        static_cast<int>(volume(slice)), sums.slot(terms * distance));
+  }
+  const std::vector<double> totals = sums.collect();
+  const double per_site = extent / static_cast<double>(lattice.global_volume());
+  Correlators result;
+  for (std::size_t i = 0; i < totals.size(); i += terms) {
+    result.pp.push_back(2 * per_site * totals[i]);
+    result.pa.push_back(-4 * per_site * totals[i + 1]);
+    result.p4.push_back(-4 * per_site * totals[i + 2]);
+  }
+  return result;
+}
+
+config::Key WallMonitor::quark_key(const MonitorContext& context) {
+  const auto require_light = [this](const config::Node& node) {
+    if (quark.is_doublet)
+      refuse(node,
+             fmt::format("'{}' is a non-degenerate doublet, which this monitor cannot use", quark.name));
+  };
+  const std::vector<Quark>& sea = context.quarks;
+  const auto first_light = [&sea] {
+    return std::ranges::find_if(sea, [](const Quark& q) { return !q.rational; });
+  };
+  constexpr const char* words = "the first quark without a rational approximation";
+  return config::Key("quark", then(valence_quark(quark, context), require_light),
+                     "A sea quark by name, or the parameters of a valence quark.")
+      .required_if([this, &sea, first_light] { return every > 0 && first_light() == sea.end(); }, words)
+      .otherwise(words, [this, first_light] {
+        if (every > 0) quark = *first_light();
+      });
+}
+
+std::size_t WallMonitor::work_space(const Geometry& geometry) const {
+  return 4 * Spinor::bytes(geometry.half_volume(), Precision::full);
+}
+
+// Correlators and pion norm of one name share tmLQCD's stream of slices. The place in it is counted, not
+// stored.
+Wall WallMonitor::random_wall(const Watched& watched, std::int64_t number, int sample, int direction) const {
+  const auto* correlators = find_monitor<CorrelatorMonitor>(watched.monitors, name);
+  const auto* pion_norm = find_monitor<PionNormMonitor>(watched.monitors, name);
+  const bool temporal = direction == time_direction;
+  const bool pion_norm_first = pion_norm != nullptr && pion_norm->before_correlators;
+  const std::int64_t first = watched.first_trajectory;
+  std::int64_t earlier = sample;
+  if (correlators != nullptr && !correlators->all_time_slices)
+    earlier += correlators->samples *
+               times_due(correlators->every, first, number + (temporal || pion_norm_first ? 0 : 1));
+  if (pion_norm != nullptr)
+    earlier += times_due(pion_norm->every, first, number + (temporal && pion_norm_first ? 1 : 0));
+  Wall wall{number, sample, direction};
+  wall.slice = random_slice(watched.random, wall, watched.links.lattice().partition().global[direction],
+                            first, earlier);
+  return wall;
+}
+
+std::vector<Correlators> WallMonitor::from_walls(const Watched& watched, std::span<const Wall> walls) const {
+  const Lattice& lattice = watched.links.lattice();
+  watched.solver.begin(walls.front().trajectory);
+  std::vector<Correlators> results;
+  for (const Wall& wall : walls) {
+    FullSpinor source{Spinor(lattice), Spinor(lattice)};
+    wall_source(source.even, source.odd, watched.random, wall);
+    SolverWork work;
+    const FullSpinor propagator = [&] {
+      const profile::Scope scope("solve");
+      return watched.solver.solve_full(dirac_parameters(quark), source, {solver, solver.action_tolerance},
+                                       work);
+    }();
+    log::debug("wall source at {} = {}: {} iterations, residual {:.2e}", "xyzt"[wall.direction], wall.slice,
+               work.iterations, work.worst_residual);
+    results.push_back(contract(propagator, wall));
+  }
+  return results;
+}
+
+std::vector<config::Key> CorrelatorMonitor::keys(const MonitorContext& context) {
+  return {quark_key(context),
+          {"samples", config::integer(samples, 1, 1000), "Noise sources, each on a random time slice."},
+          {"all_time_slices", config::flag(all_time_slices),
+           "One source on every time slice, in place of the samples."},
+          monitor_solver_key(solver, context)};
+}
+
+void CorrelatorMonitor::measure(Measurement& out, const Watched& watched,
+                                const Occasion& /*occasion*/) const {
+  std::vector<Wall> walls(all_time_slices ? watched.links.lattice().partition().global[time_direction]
+                                          : samples);
+  for (int i = 0; i < std::ssize(walls); ++i) {
+    walls[i] = all_time_slices ? Wall{out.trajectory, 0, time_direction, i}
+                               : random_wall(watched, out.trajectory, i, time_direction);
+  }
+  MeasuredRow pp{"pp", {}};
+  MeasuredRow pa{"pa", {}};
+  MeasuredRow p4{"p4", {}};
+  MeasuredRow slices{"source_slice", {}};
+  for (const Correlators& c : from_walls(watched, walls)) {
+    const Wall& wall = walls[slices.values.size()];
+    out.texts.push_back({correlator_file(*this, wall),
+                         folded_lines(1, c.pp) + folded_lines(2, c.pa) + folded_lines(6, c.p4)});
+    add_share(pp, c.pp, walls.size());
+    add_share(pa, c.pa, walls.size());
+    add_share(p4, c.p4, walls.size());
+    slices.values.push_back(wall.slice);
+  }
+  out.rows = {pp, pa, p4, slices};
+}
+
+std::vector<config::Key> PionNormMonitor::keys(const MonitorContext& context) {
+  return {quark_key(context),
+          config::Key("before_correlators", config::flag(before_correlators),
+                      "Draws its slice before the correlators draw theirs.")
+              .written_if([this] { return before_correlators; }),
+          monitor_solver_key(solver, context)};
+}
+
+void PionNormMonitor::measure(Measurement& out, const Watched& watched, const Occasion& /*occasion*/) const {
+  constexpr int z_direction = 2;
+  const std::array wall{random_wall(watched, out.trajectory, 0, z_direction)};
+  const std::vector<double> pp = from_walls(watched, wall).front().pp;
+  const double mean = std::accumulate(pp.begin(), pp.end(), 0.0) / static_cast<double>(pp.size());
+  out.rows = {{"correlator", pp}, {"mean", {mean}}};
+  out.texts.push_back(
+      {fmt::format("pionnormcorrelator_finiteT.{:06d}", out.trajectory), folded_lines(1, pp)});
+  out.texts.push_back({"pion_norm.data", fmt::format("{}\t {:.16e}\n", out.trajectory, mean), true});
+}
+
+std::shared_ptr<Monitor> new_correlator_monitor() { return std::make_shared<CorrelatorMonitor>(); }
+std::shared_ptr<Monitor> new_pion_norm_monitor() { return std::make_shared<PionNormMonitor>(); }
+
+}  // namespace trefoil

@@ -1,0 +1,61 @@
+// tmLQCD's two monitors with a wall source: the correlators along t, and the pion norm along z.
+#pragma once
+
+#include "measure/monitor.h"
+#include "random/wall_source.h"
+#include "solvers/quark_solver.h"
+
+namespace trefoil {
+
+// Sums over the slices across the source's direction, by their distance from it, in tmLQCD's normalisation.
+struct Correlators {
+  std::vector<double> pp;
+  std::vector<double> pa;
+  std::vector<double> p4;
+};
+
+Correlators contract(const FullSpinor& propagator, const Wall& source);
+
+struct WallMonitor : Monitor {
+  Quark quark;            // not a doublet
+  SolverSettings solver;  // solves stop at the action tolerance
+
+  std::vector<MonitorSolve> solves() const override { return {{quark, solver}}; }
+  std::size_t work_space(const Geometry& geometry) const override;
+
+ protected:
+  config::Key quark_key(const MonitorContext& context);
+  Wall random_wall(const Watched& watched, std::int64_t number, int sample, int direction) const;
+  std::vector<Correlators> from_walls(const Watched& watched, std::span<const Wall> walls) const;
+};
+
+struct CorrelatorMonitor : WallMonitor {
+  int samples = 1;
+  bool all_time_slices = false;
+
+  MonitorKind kind() const override {
+    return {"correlators",
+            "correlators",
+            "The PP, PA and P4 correlators.",
+            Subject::end_field,
+            {"onlinemeas.#", "onlinemeas.s#.#", "onlinemeas.t#.#"}};
+  }
+  std::vector<config::Key> keys(const MonitorContext& context) override;
+  void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
+};
+
+struct PionNormMonitor : WallMonitor {
+  bool before_correlators = false;  // draws its slice first when both are due
+
+  MonitorKind kind() const override {
+    return {"pion_norm",
+            "pion norm",
+            "The screening correlator along z, and its mean.",
+            Subject::end_field,
+            {"pionnormcorrelator_finiteT.#", "pion_norm.data"}};
+  }
+  std::vector<config::Key> keys(const MonitorContext& context) override;
+  void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
+};
+
+}  // namespace trefoil
