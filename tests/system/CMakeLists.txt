@@ -1,3 +1,3 @@
-trefoil_tests(system trefoil_run ZLIB::ZLIB)
+trefoil_tests(system trefoil_run trefoil_analysis ZLIB::ZLIB)
 add_dependencies(test_system trefoil)
 target_compile_definitions(test_system PRIVATE TREFOIL_PROGRAM="$<TARGET_FILE:trefoil>")

@@ -4,7 +4,7 @@
 //   TREFOIL_TEST_BACKEND    cpu (the default) or cuda
 //   TREFOIL_TEST_FLAGS      more options for `run` and `measure`, such as "--share-gpu --transport staged"
 //   TREFOIL_TEST_MPIRUN     the launcher and its options
-//   TREFOIL_TEST_LONG       if set, 100 kills, 500 trajectories and larger lattices
+//   TREFOIL_TEST_LONG       if set, 100 kills, longer chains, larger lattices and more reference runs
 #pragma once
 
 #include <sys/types.h>

@@ -36,9 +36,8 @@ std::vector<Words> table_of(const std::filesystem::path& file) {
 class ReferenceRun : public ChainTest, public testing::WithParamInterface<std::string> {
  protected:
   void compare_output_row(const Words& ours, const Words& theirs) {
-    const bool is_pure_gauge = GetParam().starts_with("gauge");
-    expect_close(ours[1], theirs[1], {is_pure_gauge ? 1e-10 : 1e-9});
-    expect_close(ours[2], theirs[2], {is_pure_gauge ? 1e-8 : 1e-6});
+    expect_close(ours[1], theirs[1], {1e-11});
+    expect_close(ours[2], theirs[2], {1e-9});
     expect_close(ours[3], theirs[3], {0, 2e-6});
     const bool has_rectangle = theirs.size() % 2 == 1;
     const std::size_t accepted = theirs.size() - (has_rectangle ? 3 : 2);
@@ -123,21 +122,34 @@ class ReferenceRun : public ChainTest, public testing::WithParamInterface<std::s
 
 TEST_P(ReferenceRun, GivesTheOutputsOfTmlqcd) { run_and_compare({}, {}); }
 
-TEST_P(ReferenceRun, GivesThemByMultigridToo) {
-  if (GetParam().starts_with("gauge")) GTEST_SKIP() << "no determinant";
-  if (!is_long_test()) GTEST_SKIP() << "a long test";
+// The inner iterations of the GPU's default. Every solve still ends on its residual in double precision.
+using ReferenceRunIn16Bits = ReferenceRun;
+TEST_P(ReferenceRunIn16Bits, GivesTheOutputsOfTmlqcd) { run_and_compare({"solver.precision=half"}, {}); }
+
+using ReferenceRunByMultigrid = ReferenceRun;
+TEST_P(ReferenceRunByMultigrid, GivesTheOutputsOfTmlqcd) {
   run_and_compare({"solver.method=multigrid"}, {"multigrid: blocks"});
 }
 
+const Words runs_with_quarks{"tm-det-detratio", "tm-theta-measurements", "nf2-clover-hasenbusch", "nf211-hot",
+                             "nf211-stored",    "nf21-cloverrat",        "tm211-ndrat-mixed"};
+
+std::string name_of_run(const testing::TestParamInfo<std::string>& run) {
+  std::string name = run.param;
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
 INSTANTIATE_TEST_SUITE_P(All, ReferenceRun,
-                         testing::Values("gauge-wilson", "gauge-iwasaki-noncubic", "tm-det-detratio",
-                                         "tm-theta-measurements", "nf2-clover-hasenbusch", "nf211-hot",
-                                         "nf211-stored", "nf21-cloverrat", "tm211-ndrat-mixed"),
-                         [](const auto& named) {
-                           std::string name = named.param;
-                           std::ranges::replace(name, '-', '_');
-                           return name;
-                         });
+                         testing::ValuesIn(Words{"gauge-wilson", "gauge-iwasaki-noncubic"} +
+                                           runs_with_quarks),
+                         name_of_run);
+INSTANTIATE_TEST_SUITE_P(Some, ReferenceRunIn16Bits,
+                         testing::ValuesIn(is_long_test() ? runs_with_quarks : Words{"nf211-stored"}),
+                         name_of_run);
+INSTANTIATE_TEST_SUITE_P(Some, ReferenceRunByMultigrid,
+                         testing::ValuesIn(is_long_test() ? runs_with_quarks : Words{"tm-det-detratio"}),
+                         name_of_run);
 
 }  // namespace
 }  // namespace trefoil::test
