@@ -85,7 +85,7 @@ void time_operator(Stopwatch& watch, const std::string& name, const SchurOperato
                    Precision precision) {
   Spinor x = b.like(precision);
   Spinor y = x.like();
-  Spinor even = x.like();
+  Spinor even = x.like(Parity::even);
   assign(x, b);
   watch.time(name, [&] {
     q.apply(y, x, even);

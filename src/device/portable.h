@@ -74,6 +74,14 @@ TREFOIL_INLINE double reciprocal(double x) {
 #endif
 }
 
+TREFOIL_INLINE float larger(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(a, b);
+#else
+  return b > a ? b : a;
+#endif
+}
+
 // Calls f(std::integral_constant<int, i>) for i = 0 .. N - 1.
 template <int N, int First = 0, class F>
 TREFOIL_INLINE void for_each_constant(const F& f) {

@@ -1,7 +1,15 @@
-// The site-diagonal part A of the operator: storing, applying and inverting it.
+// The site-diagonal part A = 1 + T + masses of the operator: storing, applying and inverting it.
 //
-// On each chirality T = kappa c_sw sum_k sigma_k (x) t_k with three Hermitian colour matrices t_k. They hold
-// no quark parameter, so one field serves all quarks, and A is inverted on the fly.
+// T is Sheikholeslami and Wohlert's term (Nucl. Phys. B259 (1985) 572), kappa c_sw i sigma_mu_nu F_mu_nu
+// summed over the planes, with F from the four plaquettes around a site. It commutes with gamma_5, so in the
+// chiral basis it is two Hermitian 6x6 matrices. On each, the six sigma_mu_nu are the three Pauli matrices up
+// to signs:
+//   T = kappa c_sw sum_k sigma_k (x) t_k,   t_k = the magnetic -+ the electric field along k.
+// The three Hermitian colour matrices t_k take 27 reals, where the 6x6 matrix would take 36.
+//
+// They hold no quark parameter, so one field serves all quarks. A stored inverse would be needed for each
+// mass and sign of the twist, and reading it takes longer than solving the 6x6 system in registers. So A is
+// inverted on the fly, and there is no work space.
 #pragma once
 
 #include "dirac/spin.h"

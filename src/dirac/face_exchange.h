@@ -8,17 +8,16 @@ namespace trefoil {
 template <Precision P>
 class FaceExchange {
  public:
-  // `field` lives on the sites of `parity`.
-  FaceExchange(const Spinor& field, Parity parity) : channel_(&field.lattice().channel()) {
+  explicit FaceExchange(const Spinor& field) : channel_(&field.lattice().channel()) {
     const Geometry& geometry = field.lattice().geometry();
     const Site extent = geometry.extent;
-    const int flavours = field.flavours();
+    const int flavours = field.layers();
     neighbours_ = {field.view<P>(),
                    field.flavour_stride(),
                    extent,
                    {1, extent.x, extent.x * extent.y, extent.x * extent.y * extent.z},
                    {}};
-    pack_ = {geometry, parity, flavours, field.view<P>(), {}, {}};
+    pack_ = {geometry, field.parity(), flavours, field.view<P>(), {}, {}};
     for (int face = 0; face < face_count; ++face) {
       const int mu = face / 2;
       if (!field.lattice().has_halo(mu)) continue;

@@ -29,17 +29,18 @@ const Buffer& FermionForce::insertions() {
 void FermionForce::add_bilinear(const SchurOperator& q, const Spinor& x, const Spinor& y, double weight) {
   const Lattice& lattice = x.lattice();
   const DiracParameters& quark = q.parameters();
-  Spinor l_even = x.like();
-  Spinor r_even = y.like();
+  for (const Spinor* field : {&x, &y}) field->require({.flavours = quark.flavours});
+  Spinor l_even = x.like(Parity::even);
+  Spinor r_even = y.like(Parity::even);
   q.adjoint().apply_even(l_even, x);
   q.apply_even(r_even, y);
 
   const auto add_hopping = [&](Parity parity, const Spinor& near, const Spinor& far) {
-    const FaceExchange<Precision::full> faces(far, other(parity));
+    const FaceExchange<Precision::full> faces(far);
     faces.send();
     faces.receive();
     launch(HoppingForce{lattice.geometry(), parity, x.flavours(), q.fields().links<Precision::full>(parity),
-                        faces.neighbours(), near.view(), momenta_->view(), -quark.kappa * weight},
+                        faces.neighbours(), near.view(), momenta_->write(), -quark.kappa * weight},
            lattice.half_volume());
   };
   const auto add_parity = [&](Parity parity, const Spinor& r, const Spinor& l, const Spinor& r_far,
@@ -70,7 +71,7 @@ void FermionForce::finish(const GaugeField& links) {
   const Lattice& lattice = links.lattice();
   const InsertionView view = insertion_view(lattice, insertions_);
   lattice.exchange_deep_halos(view.tiles.data, InsertionView::Storage::chunks);
-  launch(CloverLeafForce{links.read(), view, momenta_->view()}, link_items(lattice));
+  launch(CloverLeafForce{links.read(), view, momenta_->write()}, link_items(lattice));
   insertions_ = Buffer();
 }
 

@@ -47,7 +47,7 @@ struct HoppingForce {
   HopLinks<Precision::full> links;
   Neighbours<Precision::full> far;
   FullView near;
-  MomentumView momenta;
+  MomentumWriter momenta;
   double weight;
 };
 
@@ -249,7 +249,7 @@ struct CloverLeafForce {
 
   LinkView links;
   InsertionView insertions;
-  MomentumView momenta;
+  MomentumWriter momenta;
 };
 
 }  // namespace trefoil

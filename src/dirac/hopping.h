@@ -105,7 +105,7 @@ struct Neighbours {
         if (beyond) return {joined(halo.tiles.load(halo_site), {}), halo.scales[halo_site]};
       } else {
         // Choosing between addresses instead of branching lets the loads of all faces overlap.
-        using Half = typename FaceView<P>::Storage;
+        using Half = ReadTiles<Complex<Real>, 6>;
         const Half upper{beyond ? halo.tiles.chunk(halo_site, 0) : field.tiles.chunk(site, 0)};
         const auto lower = upper.load(0, beyond ? 0 : Half::chunks);
         return {joined(upper.load(0), lower, beyond), 1};

@@ -1,5 +1,7 @@
 #include "dirac/schur.h"
 
+#include <stdexcept>
+
 #include "communication/ordering.h"
 #include "dirac/dirac_fields.h"
 #include "dirac/face_exchange.h"
@@ -38,7 +40,7 @@ void launch_stencil(const DiracFields& fields, Parity parity, const Spinor& in, 
   const Lattice& lattice = fields.lattice();
   const Interior interior = interior_of(lattice, parity, stencil_bytes<P>(3 * Flavours));
   const HopLinks<P> links = fields.links<P>(parity);
-  const FaceExchange<P> faces(in, other(parity));
+  const FaceExchange<P> faces(in);
   const Hopping<P> hopping{interior.sites, links, faces.neighbours(),
                            static_cast<RealOf<P>>(factor * HopLinks<P>::unit)};
   const auto launch_interior = [&] {
@@ -52,10 +54,19 @@ void launch_stencil(const DiracFields& fields, Parity parity, const Spinor& in, 
           });
 }
 
+void require_support(bool supported, const char* option) {
+  if (!supported) throw std::logic_error(std::string("the stencils do not support ") + option);
+}
+
+// Two sides run as a doublet, whose flavours see the same operator if it has no masses.
 template <class F>
-void with_shape_of(const Spinor& x, const F& f) {
+void with_shape_of(const Spinor& x, const DiracParameters& quark, const F& f) {
+  x.require({Parity::odd, quark.flavours, x.precision(), x.shape().sides});
+  require_support(x.layers() == quark.flavours || (x.layers() == 2 && quark.twist == 0 && quark.rho == 0),
+                  "several sides, but for two without masses");
+  require_support(quark.flavours == 2 || quark.splitting == 0, "a splitting for one flavour");
   with_precision(x.precision(), [&]<Precision P>() {
-    if (x.flavours() == 1) {
+    if (x.layers() == 1) {
       f.template operator()<P, 1>();
     } else {
       f.template operator()<P, 2>();
@@ -64,7 +75,8 @@ void with_shape_of(const Spinor& x, const F& f) {
 }
 
 template <Precision P>
-SpinorView<P> optional_view(const Spinor* field) {
+SpinorView<P> optional_view(const Spinor* field, const Spinor& like) {
+  if (field != nullptr) field->require(like.shape());
   return field != nullptr ? field->view<P>() : SpinorView<P>{};
 }
 
@@ -80,22 +92,29 @@ SchurOperator SchurOperator::adjoint() const {
 void SchurOperator::prepare(Precision precision) const { fields_->prepare(precision); }
 
 void SchurOperator::apply_even(Spinor& even, const Spinor& x, const Spinor* source, const int* halted) const {
-  with_shape_of(x, [&]<Precision P, int Flavours>() {
+  even.require(x.shape(Parity::even));
+  require_support(source == nullptr || x.shape() == SpinorShape{},
+                  "a source, but for one flavour in double precision");
+  with_shape_of(x, parameters_, [&]<Precision P, int Flavours>() {
     launch_stencil<SchurEven, P, Flavours>(*fields_, Parity::even, x, parameters_.kappa, nullptr,
-                                           fields_->diagonal<P>(parameters_, Parity::even), even.view<P>(),
-                                           optional_view<P>(source), halted);
+                                           fields_->diagonal<P>(parameters_, Parity::even), even.write<P>(),
+                                           optional_view<P>(source, even), halted);
   });
 }
 
 void SchurOperator::apply_odd(Spinor& out, const Spinor& x, const Spinor& even,
                               const OddFusion& fusion) const {
-  with_shape_of(x, [&]<Precision P, int Flavours>() {
+  even.require(x.shape(Parity::even));
+  out.require(x.shape());
+  require_support(!fusion.divided || (x.layers() == 1 && fusion.x_norm_weight == 0),
+                  "division by A_o for a doublet, or with |x|^2");
+  with_shape_of(x, parameters_, [&]<Precision P, int Flavours>() {
     const auto launch_as = [&]<template <Precision, int, bool> class Kernel>() {
-      launch_stencil<Kernel, P, Flavours>(*fields_, Parity::odd, even, -parameters_.kappa, fusion.sums,
-                                          fields_->diagonal<P>(parameters_, Parity::odd), out.view<P>(),
-                                          x.view<P>(), optional_view<P>(fusion.y), optional_view<P>(fusion.z),
-                                          fusion.weights, fusion.device_weights,
-                                          static_cast<RealOf<P>>(fusion.x_norm_weight), fusion.halted);
+      launch_stencil<Kernel, P, Flavours>(
+          *fields_, Parity::odd, even, -parameters_.kappa, fusion.sums,
+          fields_->diagonal<P>(parameters_, Parity::odd), out.write<P>(), x.view<P>(),
+          optional_view<P>(fusion.y, x), optional_view<P>(fusion.z, x), fusion.weights, fusion.device_weights,
+          static_cast<RealOf<P>>(fusion.x_norm_weight), fusion.halted);
     };
     if constexpr (Flavours == 1) {
       if (fusion.divided) return launch_as.template operator()<SchurOddDivided>();
@@ -111,7 +130,7 @@ void SchurOperator::apply(Spinor& out, const Spinor& x, Spinor& even, const OddF
 
 Spinor SchurOperator::operator()(const Spinor& x) const {
   Spinor out = x.like();
-  Spinor even = x.like();
+  Spinor even = x.like(Parity::even);
   apply(out, x, even);
   return out;
 }

@@ -8,6 +8,7 @@ namespace trefoil {
 
 class DiracFields;
 
+// The factors of an OddFusion.
 struct Weights {
   double result = 1;
   double y = 0;

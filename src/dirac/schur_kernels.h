@@ -48,7 +48,7 @@ struct SchurEven {
 
   Hopping<P> hopping;
   SiteDiagonal<P> diagonal;
-  SpinorView<P> out;
+  SpinorWriter<P> out;
   SpinorView<P> source;
   const int* halted;
 };
@@ -120,7 +120,8 @@ struct OddStencil {
 
   Hopping<P> hopping;
   SiteDiagonal<P> diagonal;
-  SpinorView<P> out, x, y, z;
+  SpinorWriter<P> out;
+  SpinorView<P> x, y, z;
   Weights weights;
   const Weights* device_weights;
   Real x_norm_weight;

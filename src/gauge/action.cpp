@@ -16,9 +16,9 @@ void launch_gauge_kick(MomentumField& momenta, const Links& links, const GaugeAc
   const int items = link_items(momenta.lattice());
   const double factor = h * action.beta / 3;
   if (action.c1 != 0) {
-    launch(GaugeKick<true, Links>{links, momenta.view(), loop_weights(action), factor}, items);
+    launch(GaugeKick<true, Links>{links, momenta.write(), loop_weights(action), factor}, items);
   } else {
-    launch(GaugeKick<false, Links>{links, momenta.view(), loop_weights(action), factor}, items);
+    launch(GaugeKick<false, Links>{links, momenta.write(), loop_weights(action), factor}, items);
   }
 }
 

@@ -55,7 +55,7 @@ struct GaugeKick {
   }
 
   Links links;
-  MomentumView momenta;
+  MomentumWriter momenta;
   LoopWeights weights;
   double factor;
 };

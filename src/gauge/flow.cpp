@@ -18,7 +18,7 @@ WilsonFlow::WilsonFlow(const GaugeField& start)
 void WilsonFlow::step(double size) {
   // The exponents are Z0 / 4, then 8 Z1 / 9 - 17 Z0 / 36, then 3 Z2 / 4 less the second.
   for (const auto& [kept, fresh] : {std::pair{0.0, 1.0 / 4}, {-17.0 / 9, 8.0 / 9}, {-1.0, 3.0 / 4}}) {
-    launch(FlowStage{ProjectedLinks(links_.read()), next_.write_projected(), exponent_.view(), kept,
+    launch(FlowStage{ProjectedLinks(links_.read()), next_.write_projected(), exponent_.write(), kept,
                      fresh * size},
            link_items(links_.lattice()));
     std::swap(links_, next_);

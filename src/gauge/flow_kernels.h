@@ -28,8 +28,8 @@ struct FlowStage {
   }
 
   ProjectedLinks links;
-  LinkView next;
-  MomentumView exponent;
+  LinkWriter next;
+  MomentumWriter exponent;
   double kept;
   double fresh;
 };

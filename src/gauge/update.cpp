@@ -25,7 +25,7 @@ void drift(GaugeField& links, const MomentumField& momenta, double h) {
 }
 
 void kick(MomentumField& momenta, const MomentumField& force, double h) {
-  launch(Kick{momenta.view(), force.view(), force.lattice().volume(), h}, link_items(force.lattice()));
+  launch(Kick{momenta.write(), force.view(), force.lattice().volume(), h}, link_items(force.lattice()));
 }
 
 double kinetic_energy(const MomentumField& momenta) { return sum_of_squares(momenta, nullptr) / 2; }

@@ -18,7 +18,7 @@ struct ResetLinks {
     links.store(s, mu, projected(to_unit ? unit_matrix() : links(s, mu)));
   }
 
-  LinkView links;
+  LinkWriter links;
   bool to_unit;
 };
 
@@ -39,7 +39,7 @@ struct Drift {
     links.store(s, mu, projected(exponential(h, momenta(site, mu)) * u));
   }
 
-  LinkView links;
+  LinkWriter links;
   MomentumView momenta;
   double h;
 };
@@ -53,7 +53,7 @@ struct Kick {
     if (site < volume) momenta.add(site, mu, -h, force(site, mu));
   }
 
-  MomentumView momenta;
+  MomentumWriter momenta;
   MomentumView force;
   int volume;
   double h;

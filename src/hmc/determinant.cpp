@@ -14,18 +14,26 @@ Spinor Determinant::make_pseudofermion(const Spinor& eta, SolverWork& work) {
 }
 
 double Determinant::pseudofermion_action(SolverWork& work) {
-  if (!shortcuts()) return norm2(solver().solve(q(), source(), action_goal(), work));
-  return solver().solution_norm2(q(), source(), action_error(), action_goal(), work, guess(pseudofermion()));
+  double action = 0;
+  solver().solve({q(), action_goal(), &work,
+                  InverseNorm{[&] { return source(); }, [&](double norm) { action = norm; }, action_error(),
+                              guess(pseudofermion())}});
+  return action;
+}
+
+System Determinant::pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
+  const auto then = [this, &force, weight, use](NormalSolution solution) {
+    probe_solution_.reset();
+    add_bilinears(force, weight, solution);
+    if (use == ForceUse::probe && shortcuts()) probe_solution_ = std::move(solution);
+  };
+  const bool reuse = use == ForceUse::displaced && probe_solution_;
+  return {q(), force_goal(use), &work,
+          NormalInverse{[this] { return source(); }, then, reuse ? &*probe_solution_ : nullptr}};
 }
 
 // F = -2 G_Q(X, Y) + 2 G_W(X, phi), with G the derivative of Re(X^+ Q Y). It does not depend on rho.
-void Determinant::add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work,
-                                          ForceUse use) {
-  const bool reuse = use == ForceUse::displaced && probe_solution_;
-  NormalSolution solution =
-      solver().solve_normal(q(), source(), force_goal(use), work, reuse ? &*probe_solution_ : nullptr);
-  probe_solution_.reset();
-
+void Determinant::add_bilinears(FermionForce& force, double weight, const NormalSolution& solution) const {
   const auto without_rho = [](DiracParameters parameters) {
     parameters.rho = 0;
     return parameters;
@@ -38,7 +46,6 @@ void Determinant::add_pseudofermion_force(FermionForce& force, double weight, So
     force.add_bilinear(q(), solution.x, solution.y, -2 * weight);
     if (heavier_) force.add_bilinear(*heavier_, solution.x, pseudofermion(), 2 * weight);
   }
-  if (use == ForceUse::probe && shortcuts()) probe_solution_ = std::move(solution);
 }
 
 }  // namespace trefoil

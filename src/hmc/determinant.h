@@ -12,7 +12,8 @@ class Determinant : public Monomial {
  private:
   Spinor make_pseudofermion(const Spinor& eta, SolverWork& work) override;
   double pseudofermion_action(SolverWork& work) override;
-  void add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) override;
+  System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) override;
+  void add_bilinears(FermionForce& force, double weight, const NormalSolution& solution) const;
 
   Spinor source() const { return heavier_ ? (*heavier_)(pseudofermion()) : pseudofermion().clone(); }
   // In a ratio the two operators are close, so each solution is close to `field`.

@@ -132,27 +132,15 @@ class Hmc::Trajectory {
     return "the gauge action";
   }
 
-  // Times `job` under the monomial's name, and puts that name on its failure.
-  template <class Job>
-  void for_monomial(std::size_t index, SolverWork& work, Job job) {
-    const std::string& name = spec_.monomials[index].name;
-    const profile::Scope scope(name);
-    try {
-      job(*monomials_[index], work);
-    } catch (const NumericalError& failure) {
-      throw NumericalError(fmt::format("monomial {}: {}", name, failure.what()));
-    }
-    work.seconds += scope.seconds();
-  }
-
   Energies heat_baths(RandomStream& random, TrajectoryRecord& record) {
     const profile::Scope scope("heat baths");
     std::vector<double> actions(monomials_.size());
     for (const int i : heat_bath_order(spec_)) {
-      for_monomial(i, record.monomials[i].action, [&](Monomial& monomial, SolverWork& work) {
-        Spinor eta(links_.lattice(), monomial.flavours());
+      SolverWork& work = record.monomials[i].action;
+      as_monomial(spec_.monomials[i].name, work, [&] {
+        Spinor eta(links_.lattice(), monomials_[i]->flavours());
         random.gaussian(eta);
-        actions[i] = monomial.heat_bath(eta, work);
+        actions[i] = monomials_[i]->heat_bath(eta, work);
       });
     }
     random.gaussian(momenta_);
@@ -163,8 +151,8 @@ class Hmc::Trajectory {
     const profile::Scope scope("final actions");
     std::vector<double> actions(monomials_.size());
     for (std::size_t i = 0; i < monomials_.size(); ++i) {
-      for_monomial(i, record.monomials[i].action,
-                   [&](Monomial& monomial, SolverWork& work) { actions[i] = monomial.action(work); });
+      SolverWork& work = record.monomials[i].action;
+      as_monomial(spec_.monomials[i].name, work, [&] { actions[i] = monomials_[i]->action(work); });
     }
     return {kinetic_energy(momenta_), gauge_action(links_, spec_.gauge), actions};
   }
@@ -191,13 +179,13 @@ class Hmc::Trajectory {
       record.gauge.force.seconds += scope.seconds();
     }
     FermionForce force(target);
+    std::vector<System> batch;
     for (std::size_t i = 0; i < monomials_.size(); ++i) {
       const double size = sizes[spec_.monomials[i].level];
       if (size == 0 || !monomials_[i]->has_force()) continue;
-      for_monomial(i, record.monomials[i].force, [&](Monomial& monomial, SolverWork& work) {
-        monomial.add_force(force, -size, work, use);
-      });
+      batch.push_back(monomials_[i]->force_system(force, -size, record.monomials[i].force, use));
     }
+    solver_.solve(batch);
     force.finish(links_);
   }
 
@@ -237,8 +225,7 @@ class Hmc::Trajectory {
       momenta_.clear();
       FermionForce force(momenta_);
       SolverWork uncounted;
-      for_monomial(i, uncounted,
-                   [&](Monomial& monomial, SolverWork& work) { monomial.add_force(force, 1, work); });
+      monomials_[i]->add_force(force, 1, uncounted);
       force.finish(links_);
       record.monomials[i].force_size = size_of(momenta_);
     }

@@ -28,9 +28,14 @@ double Monomial::heat_bath(const Spinor& eta, SolverWork& work) {
 
 double Monomial::action(SolverWork& work) { return pseudofermion_action(work) + trace_log(); }
 
-void Monomial::add_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
-  add_pseudofermion_force(force, weight, work, use);
-  if (trace_log_factor() != 0) force.add_log_determinant(q_, weight * trace_log_factor());
+System Monomial::force_system(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
+  System system = pseudofermion_force(force, weight, work, use);
+  system.monomial = spec_.name;
+  if (trace_log_factor() != 0)
+    system.afterwards = [this, &force, weight] {
+      force.add_log_determinant(q_, weight * trace_log_factor());
+    };
+  return system;
 }
 
 // The probe's error reaches the momenta through a displacement of step^2 / 24 only.
@@ -44,7 +49,8 @@ SolveGoal Monomial::force_goal(ForceUse use) const {
 double Monomial::action_error() const {
   if (!shortcuts()) return 0;
   const double norm = std::sqrt(norm2(*phi_));
-  return 0.01 * action_goal().bound(norm) * norm;
+  constexpr double share = 0.01;
+  return share * action_goal().bound(norm) * norm;
 }
 
 void Monomial::note_spectrum(const std::optional<SpectralRange>& range) {

@@ -30,8 +30,11 @@ class Monomial {
   // The actions and the force include the trace-log term, if the monomial carries it.
   double action(SolverWork& work);
 
-  // Adds weight * the force.
-  void add_force(FermionForce& force, double weight, SolverWork& work, ForceUse use = ForceUse::kick);
+  // Solving it adds weight * the force. Only for a monomial that has one.
+  System force_system(FermionForce& force, double weight, SolverWork& work, ForceUse use = ForceUse::kick);
+  void add_force(FermionForce& force, double weight, SolverWork& work) {
+    solver_->solve(force_system(force, weight, work));
+  }
 
   const Spinor& pseudofermion() const { return *phi_; }
   void set_pseudofermion(Spinor phi) { phi_ = std::move(phi); }
@@ -55,8 +58,7 @@ class Monomial {
  private:
   virtual Spinor make_pseudofermion(const Spinor& eta, SolverWork& work) = 0;
   virtual double pseudofermion_action(SolverWork& work) = 0;
-  virtual void add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work,
-                                       ForceUse use) = 0;
+  virtual System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) = 0;
 
   // The trace-log term is this factor times even_log_determinant.
   double trace_log_factor() const;

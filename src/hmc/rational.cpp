@@ -11,15 +11,26 @@ namespace trefoil {
 RationalBase::RationalBase(const MonomialSpec& spec, QuarkSolver& solver)
     : Monomial(spec, solver), range_(spec.quark.rational.value()), zolotarev_(range_) {}
 
-std::vector<Spinor> RationalBase::solve_poles(const std::vector<double>& roots,
-                                              const std::vector<double>& bounds, const Spinor& v,
-                                              SolverWork& work) {
+System RationalBase::pole_system(const std::vector<double>& roots, const std::vector<double>& bounds,
+                                 const Spinor& v, SolverWork& work,
+                                 std::function<void(std::vector<Spinor>)> then) {
   std::vector<Pole> poles;
   for (std::size_t j = 0; j < roots.size(); ++j)
     poles.push_back({range_.high * roots[j] * roots[j], bounds[j]});
-  auto solution = multi_shift(q(), poles, v, action_goal(), work);
-  note_spectrum(solution.spectrum);
-  return std::move(solution.x);
+  const auto note_and_go_on = [this, then = std::move(then)](MultiShiftSolution solution) {
+    note_spectrum(solution.spectrum);
+    then(std::move(solution.x));
+  };
+  return {q(), action_goal(), &work, ShiftedInverses{&v, note_and_go_on, poles}};
+}
+
+std::vector<Spinor> RationalBase::solve_poles(const std::vector<double>& roots,
+                                              const std::vector<double>& bounds, const Spinor& v,
+                                              SolverWork& work) {
+  std::vector<Spinor> solutions;
+  solver().solve(
+      pole_system(roots, bounds, v, work, [&](std::vector<Spinor> x) { solutions = std::move(x); }));
+  return solutions;
 }
 
 Rational::Rational(const MonomialSpec& spec, QuarkSolver& solver)
@@ -80,17 +91,17 @@ double Rational::pseudofermion_action(SolverWork& work) {
 }
 
 // F = -2 high sum_j r_j G(x_j, Q^+ x_j), with G the derivative of Re(X^+ Q Y).
-void Rational::add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
+System Rational::pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
   const Spinor& phi = pseudofermion();
   std::vector<double> weights;
   for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
     weights.push_back(poles_.r[j] / (range().low / range().high + poles_.mu[j] * poles_.mu[j]));
   }
-  const auto x = solve_poles(
-      poles_.mu, bounds_by_weight(weights, force_goal(use).bound(std::sqrt(norm2(phi)))), phi, work);
-  for (std::size_t j = 0; j < x.size(); ++j) {
-    force.add_bilinear(q(), x[j], q().adjoint()(x[j]), -2 * range().high * poles_.r[j] * weight);
-  }
+  const auto bounds = bounds_by_weight(weights, force_goal(use).bound(std::sqrt(norm2(phi))));
+  return pole_system(poles_.mu, bounds, phi, work, [this, &force, weight](const std::vector<Spinor>& x) {
+    for (std::size_t j = 0; j < x.size(); ++j)
+      force.add_bilinear(q(), x[j], q().adjoint()(x[j]), -2 * range().high * poles_.r[j] * weight);
+  });
 }
 
 Correction::Correction(const MonomialSpec& spec, QuarkSolver& solver)
@@ -132,19 +143,30 @@ Spinor Correction::series(double power, const Spinor& v, SolverWork& work) {
 
 Spinor Correction::make_pseudofermion(const Spinor& eta, SolverWork& work) {
   if (!shortcuts()) return series(0.25, eta, work);
-  auto [phi, spectrum] = apply_function(q(), deviation(0.25), eta, action_goal(), work);
-  note_spectrum(spectrum);
-  add(phi, 1, eta);
-  return std::move(phi);
+  std::optional<Spinor> phi;
+  const auto then = [&](FunctionResult<Spinor> result) {
+    note_spectrum(result.spectrum);
+    add(phi.emplace(std::move(result.value)), 1, eta);
+  };
+  solver().solve({q(), action_goal(), &work, FunctionTimes{&eta, then, deviation(0.25)}});
+  return std::move(phi.value());
 }
 
 double Correction::pseudofermion_action(SolverWork& work) {
   const Spinor& phi = pseudofermion();
   if (!shortcuts()) return dot(phi, series(-0.5, phi, work)).real();
-  const auto [form, spectrum] =
-      quadratic_form(q(), deviation(-0.5), phi, action_error(), action_goal(), work);
-  note_spectrum(spectrum);
-  return norm2(phi) + form;
+  double action = norm2(phi);
+  const auto then = [&](FunctionResult<double> form) {
+    note_spectrum(form.spectrum);
+    action += form.value;
+  };
+  solver().solve({q(), action_goal(), &work, QuadraticForm{&phi, then, deviation(-0.5), action_error()}});
+  return action;
+}
+
+System Correction::pseudofermion_force(FermionForce& /*force*/, double /*weight*/, SolverWork& /*work*/,
+                                       ForceUse /*use*/) {
+  throw std::logic_error("a correction has no force");
 }
 
 }  // namespace trefoil

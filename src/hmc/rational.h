@@ -4,8 +4,6 @@
 
 #include "hmc/monomial.h"
 #include "hmc/zolotarev.h"
-#include "solvers/matrix_function.h"
-#include "solvers/multi_shift.h"
 
 namespace trefoil {
 
@@ -17,6 +15,8 @@ class RationalBase : public Monomial {
   const Zolotarev& zolotarev() const { return zolotarev_; }
 
   // (Q Q^+ + high * roots_j^2)^-1 v, each to its bound on the residual.
+  System pole_system(const std::vector<double>& roots, const std::vector<double>& bounds, const Spinor& v,
+                     SolverWork& work, std::function<void(std::vector<Spinor>)> then);
   std::vector<Spinor> solve_poles(const std::vector<double>& roots, const std::vector<double>& bounds,
                                   const Spinor& v, SolverWork& work);
 
@@ -33,7 +33,7 @@ class Rational : public RationalBase {
  private:
   Spinor make_pseudofermion(const Spinor& eta, SolverWork& work) override;
   double pseudofermion_action(SolverWork& work) override;
-  void add_pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) override;
+  System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) override;
 
   // The pole whose residual weighs most gets `bound`. The others get more, but all weighted residuals
   // together stay within twice its own.
@@ -50,8 +50,7 @@ class Correction : public RationalBase {
  private:
   Spinor make_pseudofermion(const Spinor& eta, SolverWork& work) override;
   double pseudofermion_action(SolverWork& work) override;
-  void add_pseudofermion_force(FermionForce& /*force*/, double /*weight*/, SolverWork& /*work*/,
-                               ForceUse /*use*/) override {}
+  System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) override;
 
   // (1 + Z)^power - 1 as a function of Q Q^+.
   SmallFunction deviation(double power) const;

@@ -8,11 +8,11 @@ namespace {
 std::uint64_t last_version = 0;
 
 TiledField tiled(const LinkView& view) {
-  return {view.tiles.data, LinkView::Storage::chunks, view.geometry.volume(), true};
+  return {writable(view.tiles).data, LinkView::Storage::chunks, view.geometry.volume(), true};
 }
 
 TiledField tiled(const MomentumField& field) {
-  return {field.view().tiles.data, MomentumView::Storage::chunks, field.lattice().volume(), false};
+  return {writable(field.view().tiles).data, MomentumView::Storage::chunks, field.lattice().volume(), false};
 }
 
 }  // namespace
@@ -21,19 +21,20 @@ GaugeField::GaugeField(const Lattice& lattice)
     : lattice_(&lattice), buffer_(LinkView::Storage::bytes(lattice.geometry().extended_volume())) {}
 
 LinkView GaugeField::read() const {
-  if (!halos_current_) lattice_->exchange_deep_halos(view().tiles.data, LinkView::Storage::chunks);
+  if (!halos_current_)
+    lattice_->exchange_deep_halos(buffer_.data<Chunk<double>>(), LinkView::Storage::chunks);
   halos_current_ = true;
   return view();
 }
 
-LinkView GaugeField::write() {
+LinkWriter GaugeField::write() {
   version_ = ++last_version;
   halos_current_ = false;
-  return view();
+  return {view()};
 }
 
-LinkView GaugeField::write_projected() {
-  const LinkView links = write();
+LinkWriter GaugeField::write_projected() {
+  const LinkWriter links = write();
   projected_version_ = version_;
   return links;
 }

@@ -26,7 +26,7 @@ inline int link_items(const Lattice& lattice) {
 }
 
 struct LinkView {
-  using Storage = Tiles<double, 72>;
+  using Storage = ReadTiles<double, 72>;
   static constexpr int link_bytes = sizeof(Matrix);
 
   Geometry geometry;
@@ -36,9 +36,11 @@ struct LinkView {
   TREFOIL_INLINE Matrix operator()(Site s, int mu) const {
     return bits_as<Matrix>(tiles.load<18>(geometry.extended_index(s), 9 * mu));
   }
+};
 
+struct LinkWriter : LinkView {
   TREFOIL_INLINE void store(Site s, int mu, const Matrix& u) const {
-    tiles.store(geometry.extended_index(s), bits_as<std::array<double, 18>>(u), 9 * mu);
+    writable(tiles).store(geometry.extended_index(s), bits_as<std::array<double, 18>>(u), 9 * mu);
   }
 };
 
@@ -55,9 +57,9 @@ class GaugeField {
   // Collective: brings the halos up to date.
   LinkView read() const;
   // For a kernel that changes links. Its halos are not to be read.
-  LinkView write();
+  LinkWriter write();
   // The same for a kernel that stores every link projected(), so that readers may skip the middle row.
-  LinkView write_projected();
+  LinkWriter write_projected();
   bool is_projected() const { return projected_version_ == version_; }
 
   void copy_from(const GaugeField& source);
@@ -77,14 +79,19 @@ class GaugeField {
 };
 
 struct MomentumView {
-  using Storage = Tiles<double, 32>;
+  using Storage = ReadTiles<double, 32>;
   static constexpr int link_bytes = sizeof(Algebra);
 
   Storage tiles;
 
   // `site` is Geometry::index.
   TREFOIL_INLINE Algebra operator()(int site, int mu) const { return tiles.load<8>(site, 4 * mu); }
-  TREFOIL_INLINE void store(int site, int mu, const Algebra& p) const { tiles.store(site, p, 4 * mu); }
+};
+
+struct MomentumWriter : MomentumView {
+  TREFOIL_INLINE void store(int site, int mu, const Algebra& p) const {
+    writable(tiles).store(site, p, 4 * mu);
+  }
 
   // p += factor * f
   TREFOIL_INLINE void add(int site, int mu, double factor, const Algebra& f) const {
@@ -102,6 +109,7 @@ class MomentumField {
 
   const Lattice& lattice() const { return *lattice_; }
   MomentumView view() const { return {{buffer_.data<Chunk<double>>()}}; }
+  MomentumWriter write() { return {view()}; }  // NOLINT(readability-make-member-function-const)
 
   void clear() { buffer_.clear(); }
   void copy_from(const MomentumField& source) { buffer_.copy_from(source.buffer_); }

@@ -16,10 +16,9 @@ inline void add(Spinor& y, std::complex<double> a, const Spinor& x) { combine(y,
 // out = factor * in, where at least one of the two is in double precision.
 void assign(Spinor& out, const Spinor& in, double factor = 1);
 
-// Between single and 16-bit storage. Where only the 16-bit field is a doublet, `flavour` picks one of its
-// two.
-void to_half(Spinor& half, const Spinor& single, int flavour = 0);
-void to_single(Spinor& single, const Spinor& half, int flavour = 0);
+// Between single and 16-bit storage. Where only the 16-bit field has several sides, `side` picks one.
+void to_half(Spinor& half, const Spinor& single, int side = 0);
+void to_single(Spinor& single, const Spinor& half, int side = 0);
 
 // x = gamma_5 x
 void multiply_by_gamma5(Spinor& x);

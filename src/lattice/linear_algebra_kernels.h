@@ -6,6 +6,7 @@
 namespace trefoil {
 
 using FullView = SpinorView<Precision::full>;
+using FullWriter = SpinorWriter<Precision::full>;
 
 // Re(a^+ b), with a factor on the lower chirality.
 template <class Real>
@@ -40,7 +41,8 @@ struct Combine {
     out.store(site, values);
   }
 
-  FullView out, x, y;
+  FullWriter out;
+  FullView x, y;
   Complex<double> a, b;
 };
 
@@ -60,7 +62,7 @@ struct Convert {
     out.store(site, converted);
   }
 
-  SpinorView<To> out;
+  SpinorWriter<To> out;
   SpinorView<From> in;
   double upper, lower;
 };
@@ -73,7 +75,7 @@ struct Repack {
 
   TREFOIL_INLINE void operator()(int site) const { out.store(out_first + site, in.load(in_first + site)); }
 
-  SpinorView<To> out;
+  SpinorWriter<To> out;
   SpinorView<From> in;
   int out_first, in_first;
 };
@@ -88,7 +90,7 @@ struct SwapFlavours {
     x.store(site + stride, first);
   }
 
-  FullView x;
+  FullWriter x;
   int stride;
 };
 

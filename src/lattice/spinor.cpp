@@ -1,12 +1,22 @@
 #include "lattice/spinor.h"
 
+#include <fmt/core.h>
+
+#include <stdexcept>
+
 #include "lattice/reorder.h"
 
 namespace trefoil {
 namespace {
 
 TiledField tiled(const Spinor& field) {
-  return {reinterpret_cast<Chunk<double>*>(field.view().tiles.data), 12, field.items(), false};
+  return {reinterpret_cast<Chunk<double>*>(writable(field.view().tiles).data), 12, field.items(), false};
+}
+
+std::string describe(const SpinorShape& shape) {
+  return fmt::format("{} sites, {} flavours, {} sides, {} precision",
+                     shape.parity == Parity::even ? "even" : "odd", shape.flavours, shape.sides,
+                     name(shape.precision));
 }
 
 }  // namespace
@@ -16,8 +26,18 @@ std::size_t Spinor::bytes(std::size_t items, Precision precision) {
          with_precision(precision, []<Precision P>() { return SpinorView<P>::site_bytes; });
 }
 
-Spinor::Spinor(const Lattice& lattice, int flavours, Precision precision)
-    : lattice_(&lattice), flavours_(flavours), precision_(precision), buffer_(bytes(items(), precision)) {}
+Spinor::Spinor(const Lattice& lattice, const SpinorShape& shape)
+    : lattice_(&lattice), shape_(shape), buffer_(bytes(items(), shape.precision)) {}
+
+void Spinor::require(const SpinorShape& expected) const {
+  if (shape_ != expected)
+    throw std::logic_error(fmt::format("a field has {}, but needs {}", describe(shape_), describe(expected)));
+}
+
+void Spinor::copy_from(const Spinor& source) {
+  source.require(shape_);
+  buffer_.copy_from(source.buffer_);
+}
 
 Spinor Spinor::clone() const {
   Spinor copy = like();

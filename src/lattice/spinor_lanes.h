@@ -15,7 +15,7 @@ TREFOIL_SHARED SpinorLanes<P> load_lanes(const SpinorView<P>& field, const LaneS
 }
 
 template <Precision P>
-TREFOIL_SHARED void store_lanes(const SpinorView<P>& field, const LaneSites& sites, int lanes, int offset,
+TREFOIL_SHARED void store_lanes(const SpinorWriter<P>& field, const LaneSites& sites, int lanes, int offset,
                                 const SpinorLanes<P>& values) {
   for (int lane = 0; lane < lanes; ++lane) field.store(sites[lane] + offset, get_lane(values, lane));
 }

@@ -1,4 +1,14 @@
 // How each precision stores its reals.
+//
+// The stencils are bound by the bytes that they move, so the inner iterations store 16 bits and compute in
+// float. The 16 bits are fixed point: a real is scale * n / 32766 for an integer n. A link or a clover entry
+// is bounded, so its scale is a constant; a spinor has one for each site, its largest real. All 16 bits then
+// carry digits, where an IEEE half has 11. The format is that of Clark et al. (arXiv:0911.3191).
+//
+// With so few bytes the stencils are bound by instructions instead, of which unpacking takes many. Hence the
+// two tricks below: a pair is read without a mask, and scales are not applied to each number but folded into
+// the factors that a kernel needs anyway. A `unit` is such a scale: what one step of an unpacked number is
+// worth.
 #pragma once
 
 #include <string>

@@ -17,17 +17,18 @@ constexpr std::size_t padded_to_tiles(std::size_t sites) {
 }
 
 // A view of `Count` numbers of type T for each site.
-template <class T, int Count>
+template <class T, int Count, bool Writable = true>
 struct Tiles {
+  using Unit = std::conditional_t<Writable, Chunk<T>, const Chunk<T>>;
   static constexpr int per_chunk = Chunk<T>::size;
   static constexpr int chunks = (Count + per_chunk - 1) / per_chunk;
   static constexpr int site_bytes = 16 * chunks;
   static constexpr std::size_t bytes(std::size_t sites) { return padded_to_tiles(sites) * site_bytes; }
 
-  Chunk<T>* data;
+  Unit* data;
 
   // most_sites_of_a_rank keeps a chunk's number within 32 bits.
-  TREFOIL_INLINE Chunk<T>* chunk(int site, int index) const {
+  TREFOIL_INLINE Unit* chunk(int site, int index) const {
     const auto s = static_cast<unsigned>(site);
     return data + (s + s / tile_sites * ((chunks - 1) * tile_sites)) + index * tile_sites;
   }
@@ -36,7 +37,7 @@ struct Tiles {
   template <int N = Count, Reading How = Reading::cached, int Skipped = 0>
   TREFOIL_INLINE std::array<T, N> load(int site, int first_chunk = 0) const {
     std::array<T, N> values;
-    const Chunk<T>* start = chunk(site, first_chunk);
+    const Unit* start = chunk(site, first_chunk);
     TREFOIL_UNROLL
     for (int c = 0; c * per_chunk < Skipped + N; ++c) {
       const Chunk<T>& loaded = load_chunk<How>(start + c * tile_sites);
@@ -65,7 +66,8 @@ struct Tiles {
   // Fills up the last chunk with zeros.
   template <std::size_t N>
   TREFOIL_INLINE void store(int site, const std::array<T, N>& values, int first_chunk = 0) const {
-    Chunk<T>* start = chunk(site, first_chunk);
+    static_assert(Writable, "this is the view of a const field");
+    Unit* start = chunk(site, first_chunk);
     TREFOIL_UNROLL
     for (int c = 0; c * per_chunk < static_cast<int>(N); ++c) {
       Chunk<T> stored;
@@ -77,5 +79,14 @@ struct Tiles {
     }
   }
 };
+
+template <class T, int Count>
+using ReadTiles = Tiles<T, Count, false>;
+
+// For a field's writer, which extends its view and is handed out by a field that is not const.
+template <class T, int Count>
+TREFOIL_INLINE Tiles<T, Count> writable(const ReadTiles<T, Count>& tiles) {
+  return {const_cast<Chunk<T>*>(tiles.data)};
+}
 
 }  // namespace trefoil

@@ -115,20 +115,23 @@ Wall WallMonitor::random_wall(const Watched& watched, std::int64_t number, int s
 std::vector<Correlators> WallMonitor::from_walls(const Watched& watched, std::span<const Wall> walls) const {
   const Lattice& lattice = watched.links.lattice();
   watched.solver.begin(walls.front().trajectory);
-  std::vector<Correlators> results;
-  for (const Wall& wall : walls) {
-    FullSpinor source{Spinor(lattice), Spinor(lattice)};
-    wall_source(source.even, source.odd, watched.random, wall);
-    SolverWork work;
-    const FullSpinor propagator = [&] {
-      const profile::Scope scope("solve");
-      return watched.solver.solve_full(dirac_parameters(quark), source, {solver, solver.action_tolerance},
-                                       work);
-    }();
-    log::debug("wall source at {} = {}: {} iterations, residual {:.2e}", "xyzt"[wall.direction], wall.slice,
-               work.iterations, work.worst_residual);
-    results.push_back(contract(propagator, wall));
+  const SchurOperator q = watched.solver.schur(dirac_parameters(quark));
+  std::vector<Correlators> results(walls.size());
+  std::vector<System> batch;
+  SolverWork work;
+  for (std::size_t i = 0; i < walls.size(); ++i) {
+    const auto source = [&, i] {
+      FullSpinor field(lattice);
+      wall_source(field.even, field.odd, watched.random, walls[i]);
+      return field;
+    };
+    const auto then = [&, i](const FullSpinor& propagator) { results[i] = contract(propagator, walls[i]); };
+    batch.push_back({q, {solver, solver.action_tolerance}, &work, FullInverse{source, then}});
   }
+  const profile::Scope scope("solve");
+  watched.solver.solve(batch);
+  log::debug("{} wall sources: {} iterations, residual {:.2e}", walls.size(), work.iterations,
+             work.worst_residual);
   return results;
 }
 

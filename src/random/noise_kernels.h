@@ -33,11 +33,11 @@ struct GaussianQuarks {
     s.z -= s.z % 2;
     TREFOIL_NO_UNROLL
     for (int k = 0; k < 12; ++k)
-      eta.tiles.store(first_item + item, std::array{gaussian_pair(uniforms(s, k))}, k);
+      writable(eta.tiles).store(first_item + item, std::array{gaussian_pair(uniforms(s, k))}, k);
   }
 
   UniformsView uniforms;
-  SpinorView<Precision::full> eta;
+  SpinorWriter<Precision::full> eta;
   int first_item;
 };
 
@@ -53,12 +53,12 @@ struct GaussianMomenta {
     for (int k = 0; k < 16; ++k) {
       const Complex<double> p =
           std::numbers::sqrt2 * gaussian_pair(uniforms(s, 4 * drawing_place(k / 4) + k % 4));
-      momenta.tiles.store(site, std::array{p.re, p.im}, k);
+      writable(momenta.tiles).store(site, std::array{p.re, p.im}, k);
     }
   }
 
   UniformsView uniforms;
-  MomentumView momenta;
+  MomentumWriter momenta;
 };
 
 // Two random rows, made orthonormal. Gaussian entries give the Haar measure. The items are
@@ -86,7 +86,7 @@ struct HotLinks {
   }
 
   UniformsView uniforms;
-  LinkView links;
+  LinkWriter links;
   bool haar;
 };
 
@@ -108,12 +108,12 @@ struct WallNoise {
         constexpr double size = 1 / std::numbers::sqrt2;
         value = {quarter < 2 ? size : -size, quarter % 2 == 0 ? size : -size};
       }
-      source.tiles.store(item, std::array{value}, k);
+      writable(source.tiles).store(item, std::array{value}, k);
     }
   }
 
   UniformsView uniforms;
-  SpinorView<Precision::full> source;
+  SpinorWriter<Precision::full> source;
   Parity parity;
   int direction;
   int slice;

@@ -28,14 +28,14 @@ Uniforms RandomStream::draw(const Lattice& lattice, Purpose purpose, int per_sit
 void RandomStream::gaussian(Spinor& eta) {
   for (int flavour = 0; flavour < eta.flavours(); ++flavour) {
     const Uniforms uniforms = draw(eta.lattice(), Purpose::quark_noise, GaussianQuarks::numbers_per_site);
-    launch(GaussianQuarks{uniforms.view(), eta.view(), flavour * eta.flavour_stride()},
+    launch(GaussianQuarks{uniforms.view(), eta.write(), flavour * eta.flavour_stride()},
            eta.lattice().half_volume());
   }
 }
 
 void RandomStream::gaussian(MomentumField& momenta) {
   const Uniforms uniforms = draw(momenta.lattice(), Purpose::momenta, GaussianMomenta::numbers_per_site);
-  launch(GaussianMomenta{uniforms.view(), momenta.view()}, momenta.lattice().volume());
+  launch(GaussianMomenta{uniforms.view(), momenta.write()}, momenta.lattice().volume());
 }
 
 double RandomStream::uniform() {

@@ -37,10 +37,12 @@ int random_slice(const RandomSettings& settings, const Wall& wall, int extent, s
 
 void wall_source(Spinor& even, Spinor& odd, const RandomSettings& settings, const Wall& wall) {
   const Lattice& lattice = even.lattice();
+  even.require({.parity = Parity::even});
+  odd.require({});
   const Uniforms uniforms = wall_uniforms(lattice, settings, wall);
-  launch(WallNoise{uniforms.view(), even.view(), Parity::even, wall.direction, wall.slice},
+  launch(WallNoise{uniforms.view(), even.write(), Parity::even, wall.direction, wall.slice},
          lattice.half_volume());
-  launch(WallNoise{uniforms.view(), odd.view(), Parity::odd, wall.direction, wall.slice},
+  launch(WallNoise{uniforms.view(), odd.write(), Parity::odd, wall.direction, wall.slice},
          lattice.half_volume());
 }
 

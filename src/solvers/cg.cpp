@@ -16,10 +16,10 @@ namespace {
 // Reliable updates in a row that may pass without a new smallest residual.
 constexpr int most_idle_updates = 8;
 
-class System {
+class CgSystem {
  public:
-  System(const SchurOperator& q, double shift, const Spinor& b, double source_norm, const SolveGoal& goal,
-         SolverWork& work)
+  CgSystem(const SchurOperator& q, double shift, const Spinor& b, double source_norm, const SolveGoal& goal,
+           SolverWork& work)
       : q_(q),
         shift_(shift),
         b_(b),
@@ -61,12 +61,15 @@ class System {
 
  private:
   double true_residual(const Spinor& x) {
-    Spinor even = x.like();
+    Spinor even = x.like(Parity::even);
     Spinor half_way = x.like();
     const Sums sums(2);
     q_.adjoint().apply(half_way, x, even);
     q_.apply(residual_, half_way, even,
-             {.y = &b_, .z = shift_ != 0 ? &x : nullptr, .weights = {-1, 1, -shift_}, .sums = sums.slot(0)});
+             {.y = &b_,
+              .z = shift_ != 0 ? &x : nullptr,
+              .weights = {.result = -1, .y = 1, .z = -shift_},
+              .sums = sums.slot(0)});
     return std::sqrt(sums.collect()[0]);
   }
 
@@ -92,7 +95,7 @@ void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, S
   const double source_norm = std::sqrt(norm2(b));
   if (!std::isfinite(source_norm)) throw NumericalError("the source of a solve is not a number");
   if (source_norm == 0) return x.clear();
-  System system(q, shift, b, source_norm, goal, work);
+  CgSystem system(q, shift, b, source_norm, goal, work);
   auto failure = system.solve(x, start, goal.precision);
   if (failure && goal.precision != Precision::full) {
     log::warning("CG in {} precision failed ({}); trying again in double", name(goal.precision), *failure);

@@ -10,8 +10,21 @@
 namespace trefoil {
 namespace {
 
-constexpr double first_inner_norm = 0x1p20;
-constexpr double tolerated_gap = 0.2;  // over the iterated residual
+constexpr double first_inner_norm = 0x1p20;  // of the first residual, in units
+constexpr double tolerated_gap = 0.2;        // over the iterated residual
+// The gap grows with the solution's change, which is small while the fast modes go. So the first run may
+// fall this much further than the others.
+constexpr double first_extra_drop = 0.03;
+// The iterated residual aims at this share of the bound, so that the true one meets it at the first try.
+constexpr double plain_margin = 0.97;
+// Preconditioning leaves more of a residual in the slow modes, where it moves a force most.
+constexpr double preconditioned_margin = 0.5;
+// A true residual this many times the iterated one has little to do with the old direction.
+constexpr double restart_ratio = 100;
+
+constexpr Factors first_alone{.first = 1, .second = 0};
+constexpr Factors their_sum{.first = 1, .second = 1};
+constexpr Factors their_difference{.first = 1, .second = -1};
 
 // How far the residual may fall before rounding in this precision has parted it from the true one.
 constexpr double reliable_drop(Precision precision) {
@@ -39,7 +52,7 @@ CgIteration::CgIteration(const SchurOperator& q, double shift, Spinor& x, const 
       x_(&x),
       unit_(first_norm / first_inner_norm),
       residual_(x.like(goal.precision)),
-      even_(x.like(goal.precision)),
+      spare_(x.like(goal.precision)),
       half_way_(x.like(goal.precision)) {
   for (int slot = 0; slot < cg_ring_size; ++slot) ring_.push_back(x.like(goal.precision));
   ring_.front().clear();
@@ -49,8 +62,10 @@ CgIteration::CgIteration(const SchurOperator& q, double shift, Spinor& x, const 
 void CgIteration::launch_recombine(Spinor& out, const Spinor& first, const Spinor& second, Factors factors,
                                    const SchurOperator* divisor, const CgState* from_state,
                                    std::int64_t* sums) const {
+  first.require(out.shape());
+  second.require(out.shape());
   with_precision(out.precision(), [&]<Precision P>() {
-    Recombine<P> kernel{out.view<P>(), first.view<P>(), second.view<P>(), {}, factors, from_state};
+    Recombine<P> kernel{out.write<P>(), first.view<P>(), second.view<P>(), {}, factors, from_state};
     if (divisor != nullptr && preconditioned_)
       kernel.divisor = q_.fields().diagonal<P>(divisor->parameters(), Parity::odd);
     launch(kernel, out.items(), sums);
@@ -67,12 +82,13 @@ Terms<2> CgIteration::recombine(Spinor& out, const Spinor& first, const Spinor& 
 
 void CgIteration::turn_of_ring() {
   const int* halted = &state()->halted;
+  Spinor& even = spare_.reused_for(Parity::even);
   for (int slot = 0; slot < cg_ring_size; ++slot) {
     const Spinor& direction = ring_[slot];
-    adjoint_.apply(half_way_, direction, even_,
+    adjoint_.apply(half_way_, direction, even,
                    {.sums = sums_.slot(0), .x_norm_weight = shift_, .halted = halted});
     finish(sums_, StepLength{state(), slot, shift_});
-    q_.apply(residual_, half_way_, even_,
+    q_.apply(residual_, half_way_, even,
              {.y = &residual_,
               .z = shift_ != 0 ? &direction : nullptr,
               .device_weights = &state()->residual_weights,
@@ -82,7 +98,7 @@ void CgIteration::turn_of_ring() {
     finish(sums_, NextDirection{state()});
     if (slot + 1 == cg_ring_size) {
       with_precision(residual_.precision(), [&]<Precision P>() {
-        AddDirections<P> kernel{x_->view(), {}, unit_, state()};
+        AddDirections<P> kernel{x_->write(), {}, unit_, state()};
         for (int k = 0; k < cg_ring_size; ++k) kernel.ring[k] = ring_[k].view<P>();
         launch(kernel, x_->items());
       });
@@ -107,40 +123,36 @@ void CgIteration::iterate(double goal2, double drop, Factors factors, double res
   }
 }
 
-// The true residual differs from the iterated one by a gap that lies in the fast modes. A wide one would
-// spoil the search direction, so a few iterations of its own shrink it first. It is in `even_`.
+// Solves for the gap, which is in `spare_`, and leaves the search direction as it was.
 double CgIteration::narrow_gap(double gap2, double goal2) {
   const Spinor iterated = residual_.clone();
   const Spinor direction = ring_[seen_.last_slot].clone();
-  residual_.copy_from(even_);
-  iterate(goal2, 0, {1, 0}, gap2);
+  residual_.copy_from(spare_);
+  iterate(goal2, 0, first_alone, gap2);
   ring_[seen_.last_slot].copy_from(direction);
-  return recombine(residual_, residual_, iterated, {1, 1})[0];
+  return recombine(residual_, residual_, iterated, their_sum)[0];
 }
 
 void CgIteration::run(const Spinor& residual, double norm, double bound) {
   const CgState before = seen_;
-  // The gap grows with the solution's change, which is small while the fast modes go.
-  const double drop = reliable_drop(residual_.precision()) * (before.iterations == 0 ? 0.03 : 1);
-  assign(even_, residual, 1 / unit_);
-  const auto [true2, overlap] = recombine(half_way_, even_, ring_[seen_.last_slot], {1, 0}, &q_);
-  // Preconditioning leaves more of a residual in the slow modes, where it moves a force most.
-  const double margin = preconditioned_ ? 0.5 : 0.97;
+  const double drop = reliable_drop(residual_.precision()) * (before.iterations == 0 ? first_extra_drop : 1);
+  assign(spare_.reused_for(Parity::odd), residual, 1 / unit_);
+  const auto [true2, overlap] = recombine(half_way_, spare_, ring_[seen_.last_slot], first_alone, &q_);
+  const double margin = preconditioned_ ? preconditioned_margin : plain_margin;
   const double goal2 = true2 * std::pow(margin * bound / norm, 2);
-  // A true residual far above the iterated one has little to do with the old direction.
-  const bool restart = !(true2 < 1e4 * before.last_residual2);
+  const bool restart = !(true2 < restart_ratio * restart_ratio * before.last_residual2);
   if (!restart) {
     const double tolerated2 = tolerated_gap * tolerated_gap * before.last_residual2;
-    const double gap2 = recombine(even_, half_way_, residual_, {1, -1})[0];
+    const double gap2 = recombine(spare_, half_way_, residual_, their_difference)[0];
     if (gap2 > tolerated2) {
       const double residual2 = narrow_gap(gap2, tolerated2);
-      return iterate(goal2, drop, {1, residual2 / before.residual2}, residual2);
+      return iterate(goal2, drop, {.first = 1, .second = residual2 / before.residual2}, residual2);
     }
   }
   // The old direction is made orthogonal to the new residual.
   residual_.copy_from(half_way_);
   const double beta = restart ? 0 : true2 / before.residual2;
-  iterate(goal2, drop, {1 - beta * overlap / true2, beta}, true2);
+  iterate(goal2, drop, {.first = 1 - beta * overlap / true2, .second = beta}, true2);
 }
 
 }  // namespace trefoil

@@ -1,4 +1,20 @@
-// The inner iterations of CG, in one precision, between two true residuals.
+// The inner iterations of CG for M = Q Q^+ + shift, in one precision, between two true residuals.
+//
+// Hestenes and Stiefel's recurrence is
+//   alpha = |r|^2 / p^+ M p,   x += alpha p,   r' = r - alpha M p,   p' = r' + beta p,
+// here with Polak and Ribiere's beta = r'^+ (r' - r) / |r|^2. Only x is kept in double precision, so rounding
+// parts the iterated r from the true b - M x. The caller therefore replaces r whenever it has fallen by a set
+// factor, and p is kept, so that the Krylov space is not lost. These are the reliable updates of Sleijpen and
+// van der Vorst, as Clark et al. use them on GPUs (arXiv:0911.3191).
+//
+//   gap    The true residual less the iterated one. It is rounding noise times M, so it lies in the fast
+//   modes.
+//          A wide gap would spoil p, and a few iterations on the gap alone remove it first.
+//   turn   One iteration for each slot of the ring of directions (cg_kernels.h). A GPU replays it as a graph,
+//          and the host looks at the scalars only between turns.
+//   unit   The vectors here are stored in multiples of it, which keeps any source in the range of a float.
+//
+// Work space: cg_ring_size + 3 spinors in the inner precision, and two more while a gap is narrowed.
 #pragma once
 
 #include <vector>
@@ -40,9 +56,9 @@ class CgIteration {
   bool preconditioned_;
   int max_iterations_;
   Spinor* x_;
-  double unit_;  // of the vectors here, which keeps them in the range of a float
+  double unit_;
   Spinor residual_;
-  Spinor even_;
+  Spinor spare_;  // the even sites within an iteration, and the gap between two runs
   Spinor half_way_;
   std::vector<Spinor> ring_;
   Sums sums_{2};

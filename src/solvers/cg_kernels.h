@@ -2,7 +2,8 @@
 //   s = Q^+ p, with |s|^2 + shift |p|^2        two stencils, then StepLength
 //   r -= alpha (Q s + shift p), with its sums  two stencils, then NextDirection
 //   p = r + beta p                             Recombine, into the next slot of a ring
-// and once for each turn of the ring AddDirections brings the solution up to date.
+// The ring holds the last eight directions. A turn is eight iterations, after which AddDirections brings the
+// solution up to date in one pass.
 //
 // For one flavour with a clover term, CG is preconditioned by (A_o A_o^+)^-1, which saves a quarter of the
 // iterations: r then holds A_o^-1 times the residual, and enters p through (A_o^+)^-1.
@@ -47,7 +48,7 @@ struct StepLength {
       return;
     }
     const double alpha = state->residual2 * reciprocal(totals[0]);
-    state->residual_weights = {-alpha, 1, -alpha * shift};
+    state->residual_weights = {.result = -alpha, .y = 1, .z = -alpha * shift};
     state->step_lengths[slot] = alpha;
     state->pending = slot + 1;
     state->last_slot = slot;
@@ -122,7 +123,8 @@ struct Recombine {
     for (int lane = 0; lane < items; ++lane) sink(Terms<2>{get_lane(norm, lane), get_lane(overlap, lane)});
   }
 
-  SpinorView<P> out, first, second;
+  SpinorWriter<P> out;
+  SpinorView<P> first, second;
   SiteDiagonal<P> divisor;
   Factors factors;
   const CgState* state;  // if given, it holds the factors, and there are no sums
@@ -152,7 +154,7 @@ struct AddDirections {
     x.store(site, solution);
   }
 
-  FullView x;
+  FullWriter x;
   std::array<SpinorView<P>, cg_ring_size> ring;
   double unit;
   const CgState* state;

@@ -26,9 +26,11 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
     kernel.inverse_norms[j] = static_cast<Real>(norms[j] > 0 ? 1 / norms[j] : 0);
   }
   for (const Follower& follower : followers) {
+    follower.x->require(ring.front().shape(Precision::full));
+    follower.p->require(ring.front().shape(started_in));
     auto& entry = kernel.entries[kernel.count];
-    entry.x = {follower.x->view().tiles.data};
-    entry.p = {follower.p->view<started_in>().tiles.data};
+    entry.x = {writable(follower.x->write().tiles).data};
+    entry.p = {writable(follower.p->write<started_in>().tiles).data};
     const double unit = std::abs(std::ranges::max(follower.step, {}, [](double s) { return std::abs(s); }));
     kernel.units[kernel.count] = unit;
     for (int j = 0; j < kernel.steps; ++j) {
@@ -46,9 +48,9 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
 
 Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision)
     : q_(q),
-      even_(start.like(precision == Precision::full ? Precision::full : Precision::single)),
-      half_way_(even_.like()) {
-  for (int slot = 0; slot < slots(); ++slot) ring_.push_back(even_.like());
+      half_way_(start.like(precision == Precision::full ? Precision::full : Precision::single)),
+      even_(half_way_.like(Parity::even)) {
+  for (int slot = 0; slot < slots(); ++slot) ring_.push_back(half_way_.like());
   assign(ring_.front(), start, 1 / norm);
   half_way_.clear();
   const LanczosState state{};
@@ -62,11 +64,11 @@ void Lanczos::round_to_half() {
     to_half(field, single);
   };
   for (int slot = 0; slot < slots(); ++slot) {
-    if (slot != steps() % slots()) ring_[slot] = even_.like(Precision::half);
+    if (slot != steps() % slots()) ring_[slot] = half_way_.like(Precision::half);
   }
   round(ring_[steps() % slots()]);
   round(half_way_);
-  even_ = half_way_.like();
+  even_ = half_way_.like(Parity::even);
   q_.prepare(Precision::half);
   turn_.forget();
 }

@@ -2,6 +2,9 @@
 //
 // It runs as Golub and Kahan's bidiagonalisation of Q. Rounding then reaches the residual of a solution
 // through a factor Q, which keeps it out of the slow modes, so that a few iterations of CG remove it.
+//
+// The last vectors stay in a ring, and a turn is one step for each of its slots. Work space: the ring and two
+// more spinors, in single precision unless the process runs in double.
 #pragma once
 
 #include <span>
@@ -17,8 +20,8 @@ namespace trefoil {
 
 struct LanczosState;
 
-// Two sequences that ride on the orthonormal Lanczos vectors v_j, brought up to date for several steps at
-// once:
+// A follower is a pair of fields that is built from the orthonormal Lanczos vectors v_j, and has no effect on
+// them. So it can be brought up to date for several steps at once:
 //   x += step_j p,   then p = v_{j+1} - carry_j p
 // Those of a shifted system are its solution and search direction.
 struct Follower {
@@ -60,8 +63,8 @@ class Lanczos {
   void step(int slot);
 
   SchurOperator q_;
-  Spinor even_;
   Spinor half_way_;
+  Spinor even_;
   std::vector<Spinor> ring_;  // v_j, times the off-diagonal entry before it, in slot j mod slots()
   Sums sums_{2};
   Buffer state_;

@@ -24,7 +24,7 @@ struct LanczosPivot {
   TREFOIL_INLINE void operator()(const Terms<2>& totals) const {
     const Weights last = state->u_weights;
     state->diagonal[slot] = totals[0] - last.y * state->norm;
-    state->w_weights = {1, -totals[0] * last.result, 0};
+    state->w_weights = {.result = 1, .y = -totals[0] * last.result};
     state->pivot = totals[0];
   }
 
@@ -38,8 +38,8 @@ struct LanczosNorm {
 
   TREFOIL_INLINE void operator()(const Terms<2>& totals) const {
     const double norm = std::sqrt(totals[0]);
-    state->u_weights =
-        norm > 0 ? Weights{reciprocal(norm), -norm * reciprocal(state->pivot), 0} : Weights{0, 0, 0};
+    state->u_weights = norm > 0 ? Weights{.result = reciprocal(norm), .y = -norm * reciprocal(state->pivot)}
+                                : Weights{.result = 0};
     state->norm = state->off_diagonal[slot] = norm;
   }
 
@@ -98,7 +98,7 @@ struct UpdateFollowers {
   std::array<SpinorView<P>, ring_size> vectors;
   std::array<Real, ring_size> inverse_norms;
   std::array<Entry, most_followers> entries;
-  std::array<double, most_followers> units;  // of `step`, which keeps it in the range of a float
+  std::array<double, most_followers> units;  // `step` is stored in multiples of these, to fit a float
 };
 
 }  // namespace trefoil

@@ -19,13 +19,18 @@ struct ShiftedSystem {
   // Rounding leaves a true residual of about 1e-7 |x| in single precision. The refinement removes two orders
   // of that fast, so the slow modes are worth converging that far below it, but not much further.
   double goal(Precision precision) const {
-    const double worthwhile = precision == Precision::full ? 0 : 1e-9 * recurrence.solution_norm();
-    return worthwhile > 30 * tolerance ? worthwhile : 0.95 * tolerance;
+    constexpr double worthwhile_residual = 1e-9;  // over |x|
+    constexpr double near_enough = 30;            // a tolerance within this factor is reached all the same
+    constexpr double margin = 0.95;               // so that the true residual meets the tolerance too
+    const double worthwhile =
+        precision == Precision::full ? 0 : worthwhile_residual * recurrence.solution_norm();
+    return worthwhile > near_enough * tolerance ? worthwhile : margin * tolerance;
   }
 
   // A step's rounding error counts in proportion to the residual, so from here on 16 bits add little to what
   // single precision has left.
-  bool is_late() const { return recurrence.residual_norm() < 1e-3; }
+  static constexpr double late_residual = 1e-3;
+  bool is_late() const { return recurrence.residual_norm() < late_residual; }
 };
 
 SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,

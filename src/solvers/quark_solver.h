@@ -4,8 +4,7 @@
 #include <array>
 #include <memory>
 
-#include "dirac/schur.h"
-#include "solvers/solve.h"
+#include "solvers/system.h"
 
 namespace trefoil {
 
@@ -17,17 +16,7 @@ class Multigrid;
 // What `method` means for one flavour with these masses. `gpu` is the back end that the choice is for.
 bool uses_multigrid(SolverMethod method, const DiracParameters& parameters, const Extents& lattice, bool gpu);
 
-struct NormalSolution {
-  Spinor x;  // (Q Q^+)^-1 b
-  Spinor y;  // Q^+ x = Q^-1 b
-};
-
-struct FullSpinor {
-  Spinor even;
-  Spinor odd;
-};
-
-// All fields are in double precision, and all solves are for one flavour. A failure is a NumericalError.
+// Every solve goes through it. A failure is a NumericalError.
 class QuarkSolver {
  public:
   // It follows `links` as they change. They must outlive it.
@@ -42,27 +31,34 @@ class QuarkSolver {
   // and on `number`. Call it before each trajectory, and before each check or measurement.
   void begin(std::int64_t number);
 
-  // `guess` is the solution on a nearby field. CG bounds the residual of the normal equation; multigrid
-  // solves with Q and then Q^+, each to that relative residual or less, which bounds the error of x alike.
-  NormalSolution solve_normal(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
-                              SolverWork& work, const NormalSolution* guess = nullptr);
+  // All that is due on the present links: the forces of a kick, or the sources of a measurement. The systems
+  // must not depend on each other, as they may be solved together and in any order that the batch itself
+  // fixes.
+  void solve(std::span<const System> batch);
+  void solve(const System& system) { solve({&system, 1}); }
 
-  // Q^-1 b
+  // Batches of one.
   Spinor solve(const SchurOperator& q, const Spinor& b, const SolveGoal& goal, SolverWork& work,
                const Spinor* guess = nullptr);
-
-  // |Q^-1 b|^2. It stops short of the goal where a bound shows that it is within `error` already.
-  double solution_norm2(const SchurOperator& q, const Spinor& b, double error, const SolveGoal& goal,
-                        SolverWork& work, const Spinor* guess = nullptr);
-
-  // D^-1 b for the operator D = A - H on all sites.
-  FullSpinor solve_full(const DiracParameters& parameters, const FullSpinor& b, const SolveGoal& goal,
-                        SolverWork& work);
+  NormalSolution solve_normal(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
+                              SolverWork& work);
 
   // Made on first use. Collective.
   multigrid::Multigrid& multigrid();
 
  private:
+  void run(const System& system, const Inverse& task);
+  void run(const System& system, const InverseNorm& task);
+  void run(const System& system, const NormalInverse& task);
+  void run(const System& system, const FullInverse& task);
+  static void run(const System& system, const ShiftedInverses& task);
+  static void run(const System& system, const FunctionTimes& task);
+  static void run(const System& system, const QuadraticForm& task);
+
+  Spinor inverse(const SchurOperator& q, const Spinor& b, const SolveGoal& goal, SolverWork& work,
+                 const Spinor* guess = nullptr);
+  NormalSolution normal_inverse(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
+                                SolverWork& work, const NormalSolution* guess = nullptr);
   bool by_multigrid(const SchurOperator& q, const SolveGoal& goal) const;
   Spinor solve_by_cg(const SchurOperator& q, const Spinor& b, SolveGoal goal, SolverWork& work,
                      const Spinor* guess);

@@ -109,5 +109,30 @@ TEST(SchurFields, FollowTheLinks) {
               applied(second, antiperiodic, parameters, false, Precision::full, {}, field));
 }
 
+TEST(SchurFields, AreRefusedInAnyOtherShape) {
+  const Lattice lattice(reference::partition_for_ranks(test_size));
+  const GaugeField gauge = reference::to_device(lattice, reference::random_links(test_size, 0.4, 1));
+  const DiracFields fields(gauge, antiperiodic);
+  const SchurOperator light(fields, {0.13, 1.5, 0.1, 0, 0, 1});
+  const SchurOperator heavy(fields, {0.13, 1.5, 0.1, 0.05, 0, 2});
+  Spinor odd(lattice);
+  Spinor even = odd.like(Parity::even);
+  Spinor doublet(lattice, 2);
+  Spinor even_doublet = doublet.like(Parity::even);
+  EXPECT_THROW(light(even), std::logic_error);
+  EXPECT_THROW(light(doublet), std::logic_error);
+  EXPECT_THROW(heavy(odd), std::logic_error);
+  EXPECT_THROW(light(Spinor(lattice, {.sides = 2})), std::logic_error) << "the second side would get -twist";
+  EXPECT_THROW(light.apply(odd, odd.like(Precision::half), even), std::logic_error);
+  EXPECT_THROW(light.apply(odd, odd, even, {.y = &even}), std::logic_error);
+  EXPECT_THROW(heavy.apply_even(even_doublet, doublet, &even_doublet), std::logic_error);
+  EXPECT_THROW(heavy.apply_odd(doublet, doublet, even_doublet, {.divided = true}), std::logic_error);
+  EXPECT_THROW(add(odd, 1, even), std::logic_error);
+  EXPECT_THROW(dot(odd, doublet), std::logic_error);
+  EXPECT_THROW(odd.copy_from(doublet), std::logic_error);
+  EXPECT_THROW(odd.view<Precision::single>(), std::logic_error);
+  static_assert(std::is_const_v<std::remove_pointer_t<decltype(std::as_const(odd).view().tiles.data)>>);
+}
+
 }  // namespace
 }  // namespace trefoil

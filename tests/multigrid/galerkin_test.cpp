@@ -70,12 +70,13 @@ class Galerkin : public testing::TestWithParam<Case> {
       return result;
     }
     Spinor full(problem_.lattice);
-    std::array<Spinor, 2> single{full.like(Precision::single), full.like(Precision::single)};
+    std::array<Spinor, 2> single{full.like(Parity::even).like(Precision::single),
+                                 full.like(Precision::single)};
     const std::array rows{rows_of(single[0]), rows_of(single[1], full.items())};
     reference::Quarks psi(std::size_t{12} * problem_.links.sites());
     for (const int parity : {0, 1}) {
       transfer.prolong(rows[parity], v.rows());
-      assign(full, single[parity]);
+      assign(full.reused_for(static_cast<Parity>(parity)), single[parity]);
       const reference::Quarks part = reference::to_host(full, static_cast<Parity>(parity));
       for (std::size_t i = 0; i < psi.size(); ++i) psi[i] += part[i];
     }

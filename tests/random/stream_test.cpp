@@ -137,7 +137,7 @@ TEST(Philox, EveryArgumentCountsAtTheCornersOfAHugeLattice) {
 TEST(WallSource, FillsOneSliceWithTheFourPhases) {
   const Extents size{2, 2, 4, 8};
   const Lattice lattice(partition_for_ranks(size));
-  Spinor even(lattice);
+  Spinor even(lattice, {.parity = Parity::even});
   Spinor odd(lattice);
   for (const RandomSettings& settings : {serial_777, philox_777}) {
     for (const Wall& wall : {Wall{7, 1, time_direction, 5}, Wall{1000000, 0, 2, 3}}) {

@@ -76,7 +76,7 @@ MomentumField to_device(const Lattice& lattice, const Algebra& field) {
 }
 
 Spinor to_device(const Lattice& lattice, const Quarks& field, Parity parity) {
-  Spinor spinor(lattice, static_cast<int>(field.size() / (12 * lattice.global_volume())));
+  Spinor spinor(lattice, {parity, static_cast<int>(field.size() / (12 * lattice.global_volume()))});
   spinor.upload(pick(field, places(lattice.partition(), 12, spinor.flavours(), parity)));
   return spinor;
 }

@@ -132,12 +132,18 @@ TEST(MultiShift, EndsIn16BitsWithoutMoreIterations) {
 TEST(QuarkSolver, InvertsTheNaiveFullOperator) {
   Problem problem;
   const auto b = reference::random_quarks(problem.links.size, 1, 5);
-  const auto [even, odd] = problem.solver.solve_full(light_quark,
-                                                     {reference::to_device(problem.lattice, b, Parity::even),
-                                                      reference::to_device(problem.lattice, b, Parity::odd)},
-                                                     goal_of(1e-12, Precision::full), problem.work);
-  auto psi = reference::to_host(even, Parity::even);
-  const auto odd_part = reference::to_host(odd, Parity::odd);
+  const auto source = [&] {
+    return FullSpinor(reference::to_device(problem.lattice, b, Parity::even),
+                      reference::to_device(problem.lattice, b, Parity::odd));
+  };
+  reference::Quarks psi;
+  reference::Quarks odd_part;
+  const auto then = [&](const FullSpinor& solution) {
+    psi = reference::to_host(solution.even, Parity::even);
+    odd_part = reference::to_host(solution.odd, Parity::odd);
+  };
+  problem.solver.solve({problem.solver.schur(light_quark), goal_of(1e-12, Precision::full), &problem.work,
+                        FullInverse{source, then}});
   for (std::size_t i = 0; i < psi.size(); ++i) psi[i] += odd_part[i];
   const reference::Dirac naive(problem.links, light_quark.kappa, light_quark.csw);
   EXPECT_LT(reference::deviation(naive.full(light_quark.twist, psi), b), 2e-12);

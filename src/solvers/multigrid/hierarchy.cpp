@@ -49,10 +49,10 @@ std::size_t Hierarchy::bytes(const Partition& partition, const Layout& layout) {
 
 void Hierarchy::build(const SchurOperator& q, std::span<const Spinor> null_vectors) {
   const profile::Scope scope("multigrid coarsening");
-  Spinor even = null_vectors.front().like();
+  Spinor even = null_vectors.front().like(Parity::even);
   for (std::size_t level = 0; level < transfers_.size(); ++level) {
     for (int column = 0; column < transfers_[level].vectors(); ++column) {
-      const Spinor odd = null_vectors[column].clone();
+      Spinor odd = null_vectors[column].clone();
       q.apply_even(even, odd);
       BothParities vector{rows_of(odd, odd.items()), rows_of(even)};
       std::deque<CoarseVector> restricted;
@@ -83,16 +83,18 @@ void Hierarchy::set_masses(const SchurOperator& q) {
     correction.solver().set_twist(&correction == &corrections_.back() ? factor * twist : twist);
 }
 
-void Hierarchy::precondition(const SchurOperator& q, Spinor& z, const Spinor& r) const {
+void Hierarchy::precondition(const SchurOperator& q, Spinor& z, Spinor& r) const {
   Spinor source = r.like(Precision::half);
   Spinor smoothed = source.like();
-  Spinor even = source.like();
+  Spinor even = source.like(Parity::even);
   to_half(source, r);
   corrections_.front()(rows_of(z, z.items()), rows_of(r, r.items()));
   to_half(smoothed, z);
   for (int step = 0; step < tuning.fine.steps; ++step) {
     const double weight = tuning.fine.weight(step);
-    q.apply(smoothed, smoothed, even, {.y = &source, .z = &smoothed, .weights = {-weight, weight, 1, 1}});
+    q.apply(
+        smoothed, smoothed, even,
+        {.y = &source, .z = &smoothed, .weights = {.result = -weight, .y = weight, .z = 1, .lower_sign = 1}});
   }
   to_single(z, smoothed);
 }

@@ -23,7 +23,7 @@ class Hierarchy {
   void set_masses(const SchurOperator& q);
 
   // One cycle: z is about S^-1 r.
-  void precondition(const SchurOperator& q, Spinor& z, const Spinor& r) const;
+  void precondition(const SchurOperator& q, Spinor& z, Spinor& r) const;
 
   const Transfer& transfer(int level) const { return transfers_[level]; }
   CoarseOperator& coarse_operator(int level) { return operators_[level]; }

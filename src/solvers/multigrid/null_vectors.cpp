@@ -28,7 +28,7 @@ NullVectors::NullVectors(const Lattice& lattice, int count) {
 void NullVectors::randomise(std::int64_t trajectory, int attempt) {
   spectrum_end_.reset();
   int number = attempt * static_cast<int>(fields_.size());
-  for (const Spinor& field : fields_) {
+  for (Spinor& field : fields_) {
     launch(NullVectorNoise{rows_of(field), field.lattice().geometry(),
                            PhiloxDraw{0, trajectory, number++, Purpose::null_vectors}},
            field.items());
@@ -36,31 +36,29 @@ void NullVectors::randomise(std::int64_t trajectory, int attempt) {
 }
 
 // Brakhage's recurrence for a Jacobi polynomial in Q^2, which is 1 at zero and falls as (steps |Q|)^(-2 nu).
-// It needs no sums. Without masses, the two flavours of a doublet see the same operator.
+// It needs no sums.
 void NullVectors::relax(const SchurOperator& q, int steps) {
   const profile::Scope scope("multigrid relaxation");
   if (!spectrum_end_) spectrum_end_ = spectrum_end(q, fields_.front());
-  DiracParameters parameters = q.parameters();
-  parameters.flavours = 2;
-  const SchurOperator doublet(q.fields(), parameters);
-  Spinor pair(fields_.front().lattice(), 2, Precision::half);
+  Spinor pair(fields_.front().lattice(), {.precision = Precision::half, .sides = 2});
   Spinor previous = pair.like();
   Spinor half_way = pair.like();
-  Spinor even = pair.like();
+  Spinor even = pair.like(Parity::even);
   const double nu = tuning.relaxation_order;
   for (std::size_t first = 0; first < fields_.size(); first += 2) {
-    for (int flavour = 0; flavour < 2; ++flavour) to_half(pair, fields_[first + flavour], flavour);
+    for (int side = 0; side < 2; ++side) to_half(pair, fields_[first + side], side);
     for (int k = 1; k <= steps; ++k) {
       const double common = (2 * k + 2 * nu - 1) / ((k + 2 * nu - 1) * (2 * k + 4 * nu - 1));
       const double momentum = k == 1 ? 0 : common * (k - 1) * (2 * k - 3) / (2 * k + 2 * nu - 3);
       const double weight = 4 * common * (k + nu - 1) / *spectrum_end_;
-      doublet.apply(half_way, pair, even);
-      doublet.apply(
-          previous, half_way, even,
-          {.y = &pair, .z = k == 1 ? nullptr : &previous, .weights = {-weight, 1 + momentum, -momentum}});
+      q.apply(half_way, pair, even);
+      q.apply(previous, half_way, even,
+              {.y = &pair,
+               .z = k == 1 ? nullptr : &previous,
+               .weights = {.result = -weight, .y = 1 + momentum, .z = -momentum}});
       std::swap(pair, previous);
     }
-    for (int flavour = 0; flavour < 2; ++flavour) to_single(fields_[first + flavour], pair, flavour);
+    for (int side = 0; side < 2; ++side) to_single(fields_[first + side], pair, side);
   }
   orthonormalise();
 }
@@ -75,9 +73,9 @@ void NullVectors::improve(const SchurOperator& q, Hierarchy& hierarchy) {
   hierarchy.set_masses(twisted);
   Spinor residual = fields_.front().like();
   Spinor work = residual.like();
-  for (const Spinor& field : fields_) {
-    q.apply(residual, field, work, {.weights = schur_complement});
-    hierarchy.precondition(twisted, work, residual);
+  for (Spinor& field : fields_) {
+    q.apply(residual, field, work.reused_for(Parity::even), {.weights = schur_complement});
+    hierarchy.precondition(twisted, work.reused_for(Parity::odd), residual);
     subtract(rows_of(field), rows_of(work));
   }
   orthonormalise();
@@ -85,7 +83,7 @@ void NullVectors::improve(const SchurOperator& q, Hierarchy& hierarchy) {
 
 void NullVectors::orthonormalise() {
   std::vector<VectorRows> rows;
-  for (const Spinor& field : fields_) rows.push_back(rows_of(field));
+  for (Spinor& field : fields_) rows.push_back(rows_of(field));
   spoilt_ = !trefoil::orthonormalise(rows);
 }
 

@@ -15,9 +15,9 @@ namespace {
 
 // residual = gamma_5 (b - Q x), which is that of S. Returns its norm.
 double true_residual(const SchurOperator& q, const Spinor& b, const Spinor& x, Spinor& residual) {
-  Spinor even = x.like();
+  Spinor even = x.like(Parity::even);
   const Sums sums(2);
-  q.apply(residual, x, even, {.y = &b, .weights = {-1, 1, 0}, .sums = sums.slot(0)});
+  q.apply(residual, x, even, {.y = &b, .weights = {.result = -1, .y = 1}, .sums = sums.slot(0)});
   multiply_by_gamma5(residual);
   return std::sqrt(sums.collect()[0]);
 }
@@ -36,11 +36,11 @@ OuterResult outer_solve(const SchurOperator& q, Hierarchy& hierarchy, const Spin
   Spinor work = inner_residual.like();
   std::deque<Spinor> directions;  // each with its image
   const auto next = [&](std::size_t k) {
-    while (directions.size() < 2 * (k + 1)) directions.push_back(work.like());
+    while (directions.size() < 2 * (k + 1)) directions.push_back(inner_residual.like());
     Spinor& z = directions[2 * k];
     Spinor& image = directions[2 * k + 1];
     hierarchy.precondition(q, z, inner_residual);
-    q.apply(image, z, work, {.weights = schur_complement});
+    q.apply(image, z, work.reused_for(Parity::even), {.weights = schur_complement});
     return GcrDirection{rows_of(z), rows_of(image)};
   };
 
@@ -55,7 +55,7 @@ OuterResult outer_solve(const SchurOperator& q, Hierarchy& hierarchy, const Spin
     const GcrResult cycle = gcr(rows_of(work), rows_of(inner_residual), drop, allowed, next);
     result.iterations += cycle.iterations;
     if (!std::isfinite(cycle.drop)) return result;
-    assign(residual, work, result.norm);
+    assign(residual, work.reused_for(Parity::odd), result.norm);
     add(x, 1, residual);
     const double before = std::exchange(result.norm, true_residual(q, b, x, residual));
     result.rate = result.norm < before ? cycle.iterations / std::log10(before / result.norm) : INFINITY;

@@ -32,9 +32,9 @@ struct Rows {
 // Single precision. The first half of a row is the upper chirality.
 using VectorRows = Rows<ComplexFloat>;
 
-inline VectorRows rows_of(const Spinor& field, int first = 0) {
+inline VectorRows rows_of(Spinor& field, int first = 0) {
   static_assert(tile_sites == 1 << 5);
-  return {field.view<Precision::single>().tiles.data, 6, first, field.items(), 5};
+  return {writable(field.write<Precision::single>().tiles).data, 6, first, field.items(), 5};
 }
 
 }  // namespace trefoil
