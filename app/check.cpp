@@ -9,6 +9,7 @@
 #include "config/input.h"
 #include "hmc/hmc.h"
 #include "hmc/schedule.h"
+#include "hmc/term_type.h"
 #include "hmc/zolotarev.h"
 #include "io/ildg.h"
 #include "lattice/process_grid.h"
@@ -30,9 +31,8 @@ std::string integrator_report(const HmcSpec& hmc, bool all_steps) {
   text += "# Force evaluations in a trajectory:\n";
   for (int level = 0; level < std::ssize(hmc.integrator.levels); ++level) {
     std::vector<std::string> names;
-    if (level == hmc.gauge_level) names.emplace_back("gauge");
-    for (const MonomialSpec& m : hmc.monomials) {
-      if (m.level == level && m.type != MonomialType::correction) names.push_back(m.name);
+    for (const MonomialSpec& m : terms_of(hmc)) {
+      if (m.level == level && m.type->has_force()) names.push_back(m.name);
     }
     text += fmt::format("#   level {}: {:5}  {}\n", level, schedule.force_evaluations()[level],
                         fmt::join(names, ", "));
@@ -44,15 +44,12 @@ std::string rational_report(const Input& input) {
   std::string text;
   for (const Quark& quark : input.quarks) {
     if (!quark.rational) continue;
-    const auto corrects = [&quark](const MonomialSpec& m) {
-      return m.type == MonomialType::correction && m.quark.name == quark.name;
-    };
     text += fmt::format("# Rational error of {}: {:.2e}, with degree {} on [{}, {}]; {}\n", quark.name,
                         Zolotarev(*quark.rational).delta(), quark.rational->degree, quark.rational->low,
                         quark.rational->high,
-                        std::ranges::any_of(input.hmc.monomials, corrects)
-                            ? "the correction removes it"
-                            : "there is no correction, so it stays in the ensemble");
+                        factors_of(input.hmc.monomials, quark.name, Factor::Kind::correction).empty()
+                            ? "there is no correction, so it stays in the ensemble"
+                            : "the correction removes it");
   }
   return text;
 }

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
+
+#include "hmc/term_type.h"
 
 namespace trefoil::config {
 namespace {
@@ -32,20 +33,16 @@ std::map<std::string, Tally> tally_by_quark(const HmcSpec& hmc) {
   for (std::size_t i = 0; i < hmc.monomials.size(); ++i) {
     const MonomialSpec& m = hmc.monomials[i];
     const auto add = [i](Tally::Entry& entry, int power) { entry = {entry.power + power, i}; };
-    Tally& tally = tallies[m.quark.name];
-    tally.quark = m.quark;
-    tally.poles.resize(degree_of(m.quark), {0, i});
-    add(tally.trace_logs, m.trace_log ? 1 : 0);
-    if (m.type == MonomialType::correction) add(tally.corrections, 1);
-    if (m.type == MonomialType::rational) {
-      for (int pole = m.poles[0]; pole <= m.poles[1]; ++pole) add(tally.poles[pole], 1);
+    for (const Factor& factor : m.type->share(m)) {
+      Tally& tally = tallies[factor.quark.name];
+      tally.quark = factor.quark;
+      tally.poles.resize(degree_of(factor.quark), {0, i});
+      add(factor.kind == Factor::Kind::shifted ? tally.shifts[factor.rho]
+          : factor.kind == Factor::Kind::pole  ? tally.poles[factor.pole]
+                                               : tally.corrections,
+          factor.power);
     }
-    if (!is_rational(m.type)) add(tally.shifts[m.rho[0]], 1);
-    if (m.type == MonomialType::ratio) {
-      Tally& below = tallies[m.denominator.name];
-      below.quark = m.denominator;
-      add(below.shifts[m.rho[1]], -1);
-    }
+    if (tallies.contains(m.quark.name)) add(tallies[m.quark.name].trace_logs, m.trace_log ? 1 : 0);
   }
   return tallies;
 }
@@ -106,16 +103,6 @@ std::string physics_of(const Quark& q) {
 }
 
 }  // namespace
-
-// Without a clover term it is a constant. A quark that cancels against a denominator has none.
-bool usual_trace_log(const MonomialSpec& m, const std::vector<MonomialSpec>& all) {
-  if (m.quark.csw == 0) return false;
-  if (m.type == MonomialType::rational) return m.poles[0] == 0;
-  const auto cancels = [&m](const MonomialSpec& other) {
-    return has_two_quarks(other) && other.denominator.name == m.quark.name;
-  };
-  return (m.type == MonomialType::det || has_two_quarks(m)) && std::none_of(all.begin(), all.end(), cancels);
-}
 
 std::vector<Flaw> action_flaws(const Input& input) {
   const std::map<std::string, Tally> tallies = tally_by_quark(input.hmc);

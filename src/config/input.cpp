@@ -38,7 +38,7 @@ void check_levels(const HmcSpec& hmc, const Node& root) {
     }
     is_used[level] = true;
   };
-  use(hmc.gauge_level, "action.gauge.level");
+  use(hmc.gauge_term.level, "action.gauge.level");
   for (std::size_t i = 0; i < hmc.monomials.size(); ++i) {
     use(hmc.monomials[i].level, fmt::format("action.monomials.{}.level", i));
   }

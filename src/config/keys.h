@@ -7,13 +7,13 @@
 
 #include "config/input.h"
 #include "dirac/quark_keys.h"
+#include "hmc/term_keys.h"
 #include "keys/binding.h"
 #include "solvers/solver_keys.h"
 
 namespace trefoil::config {
 
 constexpr int max_monomials = 64;
-constexpr int max_levels = 10;
 
 // Paths are read relative to `folder`.
 Binding input_keys(Input& input, const std::filesystem::path& folder);

@@ -24,6 +24,8 @@ struct Quark {
   std::optional<RationalRange> rational;
 };
 
+inline int degree_of(const Quark& quark) { return quark.rational ? quark.rational->degree : 0; }
+
 // The site-diagonal part of a Dirac operator, in the kappa normalisation:
 //   one flavour  A = 1 + T + i twist gamma_5
 //   doublet      A = 1 + T + i twist gamma_5 tau_3 - splitting tau_1

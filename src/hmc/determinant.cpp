@@ -5,8 +5,7 @@
 namespace trefoil {
 
 Determinant::Determinant(const MonomialSpec& spec, QuarkSolver& solver) : Monomial(spec, solver) {
-  if (spec.type == MonomialType::ratio)
-    heavier_ = solver.schur(dirac_parameters(spec.denominator, spec.rho[1]));
+  if (spec.type == ratio_type) heavier_ = solver.schur(dirac_parameters(spec.denominator, spec.rho[1]));
 }
 
 Spinor Determinant::make_pseudofermion(const Spinor& eta, SolverWork& work) {

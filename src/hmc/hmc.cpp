@@ -8,8 +8,9 @@
 #include "base/log.h"
 #include "gauge/action.h"
 #include "gauge/update.h"
-#include "hmc/monomial.h"
 #include "hmc/schedule.h"
+#include "hmc/term.h"
+#include "hmc/term_type.h"
 #include "profile/profile.h"
 #include "random/stream.h"
 
@@ -21,15 +22,19 @@ constexpr double seconds_between_progress_lines = 60;
 // The terms of the Hamiltonian. Differences are taken term by term, which keeps their digits.
 struct Energies {
   double kinetic = 0;
-  double gauge = 0;
-  std::vector<double> monomials;
+  std::vector<double> terms;
 
   double minus(const Energies& start) const {
-    double change = (kinetic - start.kinetic) + (gauge - start.gauge);
-    for (std::size_t i = 0; i < monomials.size(); ++i) change += monomials[i] - start.monomials[i];
+    double change = kinetic - start.kinetic;
+    for (std::size_t i = 0; i < terms.size(); ++i) change += terms[i] - start.terms[i];
     return change;
   }
 };
+
+// The gauge action is term 0.
+MonomialRecord& of_term(TrajectoryRecord& record, std::size_t term) {
+  return term == 0 ? record.gauge : record.monomials[term - 1];
+}
 
 ForceSize size_of(const MomentumField& force) {
   const SquaredForce squared = squared_force(force);
@@ -42,12 +47,12 @@ class Hmc::Trajectory {
  public:
   Trajectory(HmcSpec spec, GaugeField& links, QuarkSolver& solver)
       : spec_(std::move(spec)),
+        specs_(terms_of(spec_)),
         links_(links),
         solver_(solver),
         start_(links.lattice()),
         momenta_(links.lattice()) {
-    for (const MonomialSpec& monomial : spec_.monomials)
-      monomials_.push_back(Monomial::make(monomial, solver));
+    for (const MonomialSpec& term : specs_) terms_.push_back(term.type->make(term, spec_, links, solver));
   }
 
   TrajectoryRecord run(const TrajectoryRequest& request, RandomStream& random) {
@@ -60,7 +65,7 @@ class Hmc::Trajectory {
       } else {
         undo();
       }
-      for (const auto& monomial : monomials_) monomial->drop_pseudofermion();
+      for (const auto& term : terms_) term->drop_pseudofermion();
       const LoopAverages loops = loop_averages(links_);
       record.plaquette = loops.plaquette;
       record.rectangle = loops.rectangle;
@@ -88,10 +93,9 @@ class Hmc::Trajectory {
     integrate(spec_.integrator.length, record);
     const Energies final = energies(record);
     record.kinetic_change = final.kinetic - initial.kinetic;
-    record.gauge.action_change = final.gauge - initial.gauge;
-    for (std::size_t i = 0; i < monomials_.size(); ++i) {
-      record.monomials[i].action_change = final.monomials[i] - initial.monomials[i];
-      record.monomials[i].spectrum = monomials_[i]->spectrum();
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      of_term(record, i).action_change = final.terms[i] - initial.terms[i];
+      of_term(record, i).spectrum = terms_[i]->spectrum();
     }
     record.dh = final.minus(initial);
     if (!std::isfinite(record.dh)) throw NumericalError(culprit(record) + ": its part of dH is not a number");
@@ -116,11 +120,10 @@ class Hmc::Trajectory {
 
   TrajectoryRecord empty_record() const {
     TrajectoryRecord record;
-    record.gauge.name = "gauge";
-    record.gauge.level = spec_.gauge_level;
-    for (const MonomialSpec& monomial : spec_.monomials) {
-      record.monomials.emplace_back().name = monomial.name;
-      record.monomials.back().level = monomial.level;
+    record.monomials.resize(spec_.monomials.size());
+    for (std::size_t i = 0; i < specs_.size(); ++i) {
+      of_term(record, i).name = specs_[i].name;
+      of_term(record, i).level = specs_[i].level;
     }
     return record;
   }
@@ -134,27 +137,25 @@ class Hmc::Trajectory {
 
   Energies heat_baths(RandomStream& random, TrajectoryRecord& record) {
     const profile::Scope scope("heat baths");
-    std::vector<double> actions(monomials_.size());
-    for (const int i : heat_bath_order(spec_)) {
-      SolverWork& work = record.monomials[i].action;
-      as_monomial(spec_.monomials[i].name, work, [&] {
-        Spinor eta(links_.lattice(), monomials_[i]->flavours());
-        random.gaussian(eta);
-        actions[i] = monomials_[i]->heat_bath(eta, work);
-      });
-    }
+    std::vector<double> actions(terms_.size());
+    const auto draw = [&](std::size_t i) {
+      SolverWork& work = of_term(record, i).action;
+      as_monomial(specs_[i].name, work, [&] { actions[i] = terms_[i]->heat_bath(random, work); });
+    };
+    draw(0);
+    for (const int monomial : heat_bath_order(spec_)) draw(monomial + 1);
     random.gaussian(momenta_);
-    return {kinetic_energy(momenta_), gauge_action(links_, spec_.gauge), actions};
+    return {kinetic_energy(momenta_), actions};
   }
 
   Energies energies(TrajectoryRecord& record) {
     const profile::Scope scope("final actions");
-    std::vector<double> actions(monomials_.size());
-    for (std::size_t i = 0; i < monomials_.size(); ++i) {
-      SolverWork& work = record.monomials[i].action;
-      as_monomial(spec_.monomials[i].name, work, [&] { actions[i] = monomials_[i]->action(work); });
+    std::vector<double> actions(terms_.size());
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      SolverWork& work = of_term(record, i).action;
+      as_monomial(specs_[i].name, work, [&] { actions[i] = terms_[i]->action(work); });
     }
-    return {kinetic_energy(momenta_), gauge_action(links_, spec_.gauge), actions};
+    return {kinetic_energy(momenta_), actions};
   }
 
   void integrate(double length, TrajectoryRecord& record) {
@@ -173,20 +174,13 @@ class Hmc::Trajectory {
 
   // target -= sum over the levels of size * force
   void kick(MomentumField& target, const std::vector<double>& sizes, ForceUse use, TrajectoryRecord& record) {
-    if (sizes[spec_.gauge_level] != 0) {
-      const profile::Scope scope("gauge");
-      gauge_kick(target, links_, spec_.gauge, sizes[spec_.gauge_level]);
-      record.gauge.force.seconds += scope.seconds();
+    Kick forces{target, use};
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      const double size = sizes[specs_[i].level];
+      if (size != 0 && specs_[i].type->has_force())
+        terms_[i]->add_force(forces, -size, of_term(record, i).force);
     }
-    FermionForce force(target);
-    std::vector<System> batch;
-    for (std::size_t i = 0; i < monomials_.size(); ++i) {
-      const double size = sizes[spec_.monomials[i].level];
-      if (size == 0 || !monomials_[i]->has_force()) continue;
-      batch.push_back(monomials_[i]->force_system(force, -size, record.monomials[i].force, use));
-    }
-    solver_.solve(batch);
-    force.finish(links_);
+    forces.finish(solver_, links_);
   }
 
   void gradient_kick(const Step& step, TrajectoryRecord& record) {
@@ -211,32 +205,30 @@ class Hmc::Trajectory {
     const double ddh = energies(uncounted).minus(initial);
     // tmLQCD's H has the gauge action with the opposite sign.
     const double h =
-        std::accumulate(initial.monomials.begin(), initial.monomials.end(), initial.kinetic - initial.gauge);
+        std::accumulate(initial.terms.begin() + 1, initial.terms.end(), initial.kinetic - initial.terms[0]);
     return {ddh, ddh / dh, ddh / h, link_distance(links_, start)};
   }
 
   void measure_forces(TrajectoryRecord& record) {
     const profile::Scope scope("force sizes");
-    momenta_.clear();
-    gauge_kick(momenta_, links_, spec_.gauge, 1);
-    record.gauge.force_size = size_of(momenta_);
-    for (std::size_t i = 0; i < monomials_.size(); ++i) {
-      if (!monomials_[i]->has_force()) continue;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      if (!specs_[i].type->has_force()) continue;
       momenta_.clear();
-      FermionForce force(momenta_);
+      Kick force{momenta_};
       SolverWork uncounted;
-      monomials_[i]->add_force(force, 1, uncounted);
-      force.finish(links_);
-      record.monomials[i].force_size = size_of(momenta_);
+      terms_[i]->add_force(force, 1, uncounted);
+      force.finish(solver_, links_);
+      of_term(record, i).force_size = size_of(momenta_);
     }
   }
 
   HmcSpec spec_;
+  std::vector<MonomialSpec> specs_;  // of terms_
   GaugeField& links_;
   QuarkSolver& solver_;
   GaugeField start_;
   MomentumField momenta_;
-  std::vector<std::unique_ptr<Monomial>> monomials_;
+  std::vector<std::unique_ptr<Term>> terms_;
   double last_progress_ = 0;
 };
 

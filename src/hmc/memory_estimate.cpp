@@ -3,10 +3,9 @@
 #include "dirac/dirac_fields.h"
 #include "dirac/fermion_force.h"
 #include "hmc/hmc.h"
-#include "hmc/monomial.h"
-#include "solvers/cg_kernels.h"
-#include "solvers/lanczos.h"
+#include "hmc/term_type.h"
 #include "solvers/multigrid/multigrid.h"
+#include "solvers/quark_solver.h"
 
 namespace trefoil {
 namespace {
@@ -14,32 +13,14 @@ namespace {
 // The CUDA runtime and the kernels' code.
 constexpr std::size_t runtime_bytes = std::size_t{640} << 20;
 
-std::size_t spinor_bytes(const Geometry& geometry, const MonomialSpec& monomial, Precision precision) {
-  return Spinor::bytes(std::size_t{monomial.quark.is_doublet ? 2U : 1U} * geometry.half_volume(), precision);
-}
-
-// The solutions, with either the Lanczos process or CG and its true residual.
-std::size_t solver_bytes(const Geometry& geometry, const MonomialSpec& monomial) {
-  const Precision inner = monomial.solver.precision.value_or(Precision::half);
-  const std::size_t full = spinor_bytes(geometry, monomial, Precision::full);
-  const std::size_t cg = 3 * full + (cg_ring_size + 5) * spinor_bytes(geometry, monomial, inner);
-  if (monomial.type == MonomialType::det || monomial.type == MonomialType::ratio) return 3 * full + cg;
-  const std::size_t vector = inner == Precision::full ? full : full / 2;
-  if (monomial.type == MonomialType::correction)
-    return 2 * full + (Lanczos::ring_size(Precision::full) + 3) * full;
-  const std::size_t poles = monomial.poles[1] - monomial.poles[0] + 1;
-  return poles * full + std::max(cg, (Lanczos::ring_size(inner) + 2 + poles) * vector);
-}
-
 }  // namespace
 
 bool uses_multigrid(const HmcSpec& spec, const Extents& lattice) {
+  const Geometry geometry = make_geometry(Partition{{2, 2, 2, 2}});  // the operators do not depend on it
   return std::ranges::any_of(spec.monomials, [&](const MonomialSpec& m) {
-    const auto by_multigrid = [&](const Quark& quark, double rho) {
-      return uses_multigrid(m.solver.method, dirac_parameters(quark, rho), lattice, true);
-    };
-    if (m.type == MonomialType::ratio && by_multigrid(m.denominator, m.rho[1])) return true;
-    return (m.type == MonomialType::det || m.type == MonomialType::ratio) && by_multigrid(m.quark, m.rho[0]);
+    return std::ranges::any_of(m.type->work_space(m, geometry).operators, [&](const DiracParameters& q) {
+      return uses_multigrid(m.solver.method, q, lattice, true);
+    });
   });
 }
 
@@ -58,9 +39,10 @@ std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition) {
     bytes += DiracFields::bytes(geometry.half_volume(), precision);
   }
   std::size_t work_space = 0;
-  for (const MonomialSpec& monomial : spec.monomials) {
-    bytes += spinor_bytes(geometry, monomial, Precision::full);
-    work_space = std::max(work_space, solver_bytes(geometry, monomial));
+  for (const MonomialSpec& term : terms_of(spec)) {
+    const WorkSpace needs = term.type->work_space(term, geometry);
+    bytes += needs.kept;
+    work_space = std::max(work_space, needs.passing);
   }
   if (uses_multigrid(spec, partition.global)) {
     using multigrid::Multigrid;

@@ -2,16 +2,17 @@
 
 #include <cmath>
 
-#include "hmc/determinant.h"
-#include "hmc/rational.h"
 #include "lattice/linear_algebra.h"
+#include "random/stream.h"
+#include "solvers/cg_kernels.h"
 
 namespace trefoil {
 
-std::unique_ptr<Monomial> Monomial::make(const MonomialSpec& spec, QuarkSolver& solver) {
-  if (spec.type == MonomialType::rational) return std::make_unique<Rational>(spec, solver);
-  if (spec.type == MonomialType::correction) return std::make_unique<Correction>(spec, solver);
-  return std::make_unique<Determinant>(spec, solver);
+SpinorBytes::SpinorBytes(const MonomialSpec& spec, const Geometry& geometry)
+    : inner(spec.solver.precision.value_or(Precision::half)) {
+  const std::size_t items = std::size_t{spec.quark.is_doublet ? 2U : 1U} * geometry.half_volume();
+  full = Spinor::bytes(items, Precision::full);
+  cg = 3 * full + (cg_ring_size + 5) * Spinor::bytes(items, inner);
 }
 
 Monomial::Monomial(MonomialSpec spec, QuarkSolver& solver)
@@ -26,21 +27,24 @@ double Monomial::heat_bath(const Spinor& eta, SolverWork& work) {
   return norm2(eta) + trace_log();
 }
 
-double Monomial::action(SolverWork& work) { return pseudofermion_action(work) + trace_log(); }
-
-System Monomial::force_system(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
-  System system = pseudofermion_force(force, weight, work, use);
-  system.monomial = spec_.name;
-  if (trace_log_factor() != 0)
-    system.afterwards = [this, &force, weight] {
-      force.add_log_determinant(q_, weight * trace_log_factor());
-    };
-  return system;
+double Monomial::heat_bath(RandomStream& random, SolverWork& work) {
+  Spinor eta(q_.fields().lattice(), flavours());
+  random.gaussian(eta);
+  return heat_bath(eta, work);
 }
 
-// The probe's error reaches the momenta through a displacement of step^2 / 24 only.
+double Monomial::action(SolverWork& work) { return pseudofermion_action(work) + trace_log(); }
+
+void Monomial::add_force(Kick& kick, double weight, SolverWork& work) {
+  System& system = kick.batch.emplace_back(pseudofermion_force(kick.fermions, weight, work, kick.use));
+  system.monomial = spec_.name;
+  if (trace_log_factor() == 0) return;
+  system.afterwards = [this, &kick, weight] {
+    kick.fermions.add_log_determinant(q_, weight * trace_log_factor());
+  };
+}
+
 SolveGoal Monomial::force_goal(ForceUse use) const {
-  constexpr double probe_slack = 30;
   return {spec_.solver,
           spec_.solver.force_tolerance * (use == ForceUse::probe && shortcuts() ? probe_slack : 1)};
 }
@@ -59,7 +63,7 @@ void Monomial::note_spectrum(const std::optional<SpectralRange>& range) {
 
 double Monomial::trace_log_factor() const {
   if (!spec_.trace_log || spec_.quark.csw == 0) return 0;
-  return spec_.type == MonomialType::rational && !spec_.quark.is_doublet ? -0.5 : -1;
+  return spec_.quark.rational && !spec_.quark.is_doublet ? -0.5 : -1;
 }
 
 double Monomial::trace_log() const {

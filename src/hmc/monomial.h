@@ -4,44 +4,37 @@
 #include <memory>
 #include <optional>
 
-#include "dirac/fermion_force.h"
-#include "hmc/parameters.h"
-#include "solvers/quark_solver.h"
+#include "hmc/term.h"
+#include "hmc/term_type.h"
 
 namespace trefoil {
 
-// A force-gradient kick evaluates the force twice: `probe` only displaces the links, and `displaced` follows
-// it.
-enum class ForceUse { kick, probe, displaced };
+// In bytes, for the work space of a monomial.
+struct SpinorBytes {
+  SpinorBytes(const MonomialSpec& spec, const Geometry& geometry);
 
-class Monomial {
+  Precision inner;   // of the solver's iterations on a GPU
+  std::size_t full;  // one field in double precision
+  std::size_t cg;    // CG with its true residual
+};
+
+class Monomial : public Term {
  public:
-  // `solver` must outlive the monomial, which acts with its links.
-  static std::unique_ptr<Monomial> make(const MonomialSpec& spec, QuarkSolver& solver);
-  virtual ~Monomial() = default;
-
   const MonomialSpec& spec() const { return spec_; }
   int flavours() const { return spec_.quark.is_doublet ? 2 : 1; }
-  bool has_force() const { return spec_.type != MonomialType::correction; }
 
   // Makes the pseudofermion from Gaussian noise. Returns the action, which needs no solve.
   double heat_bath(const Spinor& eta, SolverWork& work);
+  double heat_bath(RandomStream& random, SolverWork& work) override;
 
   // The actions and the force include the trace-log term, if the monomial carries it.
-  double action(SolverWork& work);
-
-  // Solving it adds weight * the force. Only for a monomial that has one.
-  System force_system(FermionForce& force, double weight, SolverWork& work, ForceUse use = ForceUse::kick);
-  void add_force(FermionForce& force, double weight, SolverWork& work) {
-    solver_->solve(force_system(force, weight, work));
-  }
+  double action(SolverWork& work) override;
+  void add_force(Kick& kick, double weight, SolverWork& work) override;
 
   const Spinor& pseudofermion() const { return *phi_; }
   void set_pseudofermion(Spinor phi) { phi_ = std::move(phi); }
-  void drop_pseudofermion() { phi_.reset(); }
-
-  // What the solves of a rational monomial have seen since the heat bath.
-  const std::optional<SpectralRange>& spectrum() const { return spectrum_; }
+  void drop_pseudofermion() override { phi_.reset(); }
+  std::optional<SpectralRange> spectrum() const override { return spectrum_; }
 
  protected:
   Monomial(MonomialSpec spec, QuarkSolver& solver);

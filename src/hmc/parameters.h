@@ -1,6 +1,7 @@
 // The action and the integrator, as plain values.
 #pragma once
 
+#include <any>
 #include <array>
 #include <optional>
 #include <string>
@@ -12,19 +13,26 @@
 
 namespace trefoil {
 
-enum class MonomialType { det, ratio, rational, correction };
+class TermType;
+extern const TermType* const gauge_type;
+extern const TermType* const det_type;
+extern const TermType* const ratio_type;
+extern const TermType* const rational_type;
+extern const TermType* const correction_type;
 
+// One term of the action. Its type says which of these it uses.
 struct MonomialSpec {
-  MonomialType type = MonomialType::det;
-  std::string name;  // unique
+  const TermType* type = det_type;
+  std::string name{};  // unique
   // A correction has no force, but its level still sets its place in the order of the heat baths.
   int level = 0;
-  Quark quark;
-  Quark denominator;            // ratio; the same as `quark` for a split in rho
+  Quark quark{};
+  Quark denominator{};          // ratio; the same as `quark` for a split in rho
   std::array<double, 2> rho{};  // det: rho[0]; ratio: numerator and denominator. In units of 2 kappa mu
   std::array<int, 2> poles{};   // rational: first and last, inclusive; 0 is the largest shift
   bool trace_log = false;       // carries the even-site determinant of its quark
-  SolverSettings solver;
+  SolverSettings solver{};
+  std::any own{};  // parameters that only its type knows
 };
 
 enum class Scheme { leapfrog, two_mn, two_mn_fg, two_mn_position, omf4 };
@@ -42,7 +50,7 @@ struct Integrator {
 
 struct HmcSpec {
   GaugeAction gauge;
-  int gauge_level = 0;
+  MonomialSpec gauge_term{gauge_type, "gauge"};
   std::array<double, 4> theta{0, 0, 0, 1};  // quark boundary angles over pi, for x, y, z, t
   std::vector<MonomialSpec> monomials;
   Integrator integrator;

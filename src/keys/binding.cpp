@@ -197,9 +197,9 @@ Key& Key::otherwise(const char* words, std::function<void()> set) {
   return *this;
 }
 
-Key& Key::only_if(Condition condition, const char* reason) {
+Key& Key::only_if(Condition condition, std::string reason) {
   applies = std::move(condition);
-  refusal = reason;
+  refusal = std::move(reason);
   return *this;
 }
 

@@ -59,7 +59,7 @@ struct Key {
   Key& required();
   Key& required_if(Condition condition, const char* words);
   Key& otherwise(const char* words, std::function<void()> set = {});
-  Key& only_if(Condition condition, const char* reason);
+  Key& only_if(Condition condition, std::string reason);
   Key& written_if(Condition condition);
   Key& read_first();
 
@@ -67,7 +67,7 @@ struct Key {
   Binding value;
   const char* help;
   const char* fallback_words = nullptr;
-  const char* refusal = "";
+  std::string refusal;
   std::function<void()> set_default;
   Condition is_required, applies, is_written;
   bool is_first = false;

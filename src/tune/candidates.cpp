@@ -17,20 +17,13 @@ constexpr int most_rungs = 12;
 constexpr int most_rungs_in_a_ratio = 5;
 constexpr int most_pole_groups = 6;
 
-bool is_shifted(const MonomialSpec& m, const std::string& quark) {
-  return m.quark.name == quark &&
-         (m.type == MonomialType::det || (m.type == MonomialType::ratio && m.denominator.name == quark));
-}
+using Split = TuningModel::Split;
 
-bool holds_poles(const MonomialSpec& m, const std::string& quark) {
-  return m.quark.name == quark && m.type == MonomialType::rational;
-}
+Split split_of(const MonomialSpec& m) { return m.type->tuning_model(m).split; }
 
-using Membership = bool (*)(const MonomialSpec&, const std::string&);
-
-std::vector<MonomialSpec> members(const HmcSpec& spec, const std::string& quark, Membership belongs) {
+std::vector<MonomialSpec> members(const HmcSpec& spec, const std::string& quark, Split split) {
   std::vector<MonomialSpec> found = spec.monomials;
-  std::erase_if(found, [&](const MonomialSpec& m) { return !belongs(m, quark); });
+  std::erase_if(found, [&](const MonomialSpec& m) { return m.quark.name != quark || split_of(m) != split; });
   return found;
 }
 
@@ -54,15 +47,15 @@ class Lister {
   Lister(const HmcSpec& spec, const QuarkFacts& facts) : spec_(spec), facts_(facts) {}
 
   Candidates list() && {
-    all_.monomials.emplace_back();
-    all_.input = {{{gauge_candidate, spec_.gauge_level}}, spec_.integrator};
+    add(spec_.gauge_term);
+    all_.input = {{{gauge_candidate, spec_.gauge_term.level}}, spec_.integrator};
     std::set<std::string> split;
     for (const MonomialSpec& m : spec_.monomials) {
       all_.input.parts.push_back({add(m), m.level});
       const std::string& quark = m.quark.name;
-      if (is_shifted(m, quark) && facts_.lowest_eigenvalue.contains(quark)) {
+      if (split_of(m) == Split::in_rho && facts_.lowest_eigenvalue.contains(quark)) {
         if (split.insert(quark).second) add_rho_family(m.quark);
-      } else if (holds_poles(m, quark) && facts_.rational.contains(quark)) {
+      } else if (split_of(m) == Split::by_poles && facts_.rational.contains(quark)) {
         if (split.insert(quark).second) add_pole_family(m.quark);
       } else {
         MonomialSpec kept = m;
@@ -82,7 +75,7 @@ class Lister {
 
   // Each candidate takes its solver from the input's monomial that covers its rho.
   void add_rho_family(const Quark& quark) {
-    const std::vector<MonomialSpec> given = members(spec_, quark.name, is_shifted);
+    const std::vector<MonomialSpec> given = members(spec_, quark.name, Split::in_rho);
     const std::vector<double> ladder = rho_ladder(facts_.lowest_eigenvalue.at(quark.name), quark.mu);
     Family family{static_cast<int>(ladder.size()), {}};
     for (int from = 0; from < family.last_node; ++from) {
@@ -93,7 +86,7 @@ class Lister {
       for (int to = from + 1; to <= family.last_node; ++to) {
         const bool is_det = to == family.last_node;
         if (!is_det && to - from > most_rungs_in_a_ratio) continue;
-        m.type = is_det ? MonomialType::det : MonomialType::ratio;
+        m.type = is_det ? det_type : ratio_type;
         m.rho = {ladder[from], is_det ? 0 : ladder[to]};
         m.trace_log = is_det && trace_logs(given) == 1;
         family.candidates[{from, to}] = add(m);
@@ -105,12 +98,12 @@ class Lister {
   // The nodes run from the smallest shift up, like the ladder. The largest shifts are cheap, and stay
   // together.
   void add_pole_family(const Quark& quark) {
-    const std::vector<MonomialSpec> given = members(spec_, quark.name, holds_poles);
+    const std::vector<MonomialSpec> given = members(spec_, quark.name, Split::by_poles);
     const RationalRange range = facts_.rational.at(quark.name);
     Family family{std::min(range.degree, most_pole_groups), {}};
     for (int from = 0; from < family.last_node; ++from) {
       MonomialSpec m = std::ranges::min(given, {}, [&](const MonomialSpec& other) {
-        return other.poles[1] >= config::degree_of(quark) - 1 - from ? other.poles[1] : config::max_degree;
+        return other.poles[1] >= degree_of(quark) - 1 - from ? other.poles[1] : config::max_degree;
       });
       m.quark.rational = range;
       for (int to = from + 1; to <= family.last_node; ++to) {
@@ -130,26 +123,21 @@ class Lister {
 }  // namespace
 
 bool splits_in_rho(const HmcSpec& spec, const std::string& quark) {
-  const std::vector<MonomialSpec> chain = members(spec, quark, is_shifted);
+  const std::vector<MonomialSpec> chain = members(spec, quark, Split::in_rho);
   std::multiset<double> numerators;
   std::multiset<double> denominators{0};
-  for (const MonomialSpec& m : chain) {
-    numerators.insert(m.rho[0]);
-    if (m.type == MonomialType::ratio) denominators.insert(m.rho[1]);
-  }
+  for (const Factor& factor : factors_of(chain, quark, Factor::Kind::shifted))
+    (factor.power > 0 ? numerators : denominators).insert(factor.rho);
   return numerators == denominators && trace_logs(chain) <= 1;
 }
 
 bool has_corrected_rational(const HmcSpec& spec, const std::string& quark) {
-  std::vector<MonomialSpec> groups = members(spec, quark, holds_poles);
+  std::vector<MonomialSpec> groups = members(spec, quark, Split::by_poles);
   std::ranges::sort(groups, {}, &MonomialSpec::poles);
   int next = 0;
   for (const MonomialSpec& m : groups) next = m.poles[0] == next ? m.poles[1] + 1 : -1;
-  const auto corrections = std::ranges::count_if(spec.monomials, [&](const MonomialSpec& m) {
-    return m.quark.name == quark && m.type == MonomialType::correction;
-  });
-  return !groups.empty() && next == config::degree_of(groups[0].quark) && corrections == 1 &&
-         trace_logs(groups) <= 1;
+  const std::size_t corrections = factors_of(spec.monomials, quark, Factor::Kind::correction).size();
+  return !groups.empty() && next == degree_of(groups[0].quark) && corrections == 1 && trace_logs(groups) <= 1;
 }
 
 Candidates list_candidates(const HmcSpec& spec, const QuarkFacts& facts) {
@@ -161,7 +149,7 @@ HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan) {
   spec.monomials.clear();
   for (const Part& part : plan.parts) {
     if (part.candidate == gauge_candidate) {
-      spec.gauge_level = part.level;
+      spec.gauge_term.level = part.level;
       continue;
     }
     MonomialSpec m = candidates.monomials[part.candidate];
@@ -170,15 +158,6 @@ HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan) {
     spec.monomials.push_back(m);
   }
   return spec;
-}
-
-std::string describe(const MonomialSpec& m) {
-  const std::string& quark = m.quark.name;
-  if (m.type == MonomialType::det) return fmt::format("{} det {}", quark, m.rho[0]);
-  if (m.type == MonomialType::rational) return fmt::format("{} poles {}-{}", quark, m.poles[0], m.poles[1]);
-  if (m.type == MonomialType::correction) return quark + " correction";
-  if (m.denominator.name != quark) return fmt::format("{}/{}", quark, m.denominator.name);
-  return fmt::format("{} {}/{}", quark, m.rho[0], m.rho[1]);
 }
 
 }  // namespace trefoil::tune

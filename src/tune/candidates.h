@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "hmc/parameters.h"
 #include "hmc/record.h"
+#include "hmc/term_type.h"
 #include "tune/model.h"
 
 namespace trefoil::tune {
@@ -19,7 +19,7 @@ struct Family {
 };
 
 struct Candidates {
-  std::vector<MonomialSpec> monomials;  // the entry at gauge_candidate is not used
+  std::vector<MonomialSpec> monomials;  // the first is the gauge action
   std::vector<Family> families;         // of the fermions
   Plan input;                           // the input's own monomials are candidates too, though in no family
 };
@@ -41,7 +41,6 @@ Candidates list_candidates(const HmcSpec& spec, const QuarkFacts& facts);
 // `spec` with the plan's monomials, yet to be named, and its integrator.
 HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan);
 
-// "0/0.01" for a ratio, "0.1" for a det, "4-6" for poles; with the quark's name.
-std::string describe(const MonomialSpec& monomial);
+inline std::string describe(const MonomialSpec& term) { return term.type->tuning_model(term).label; }
 
 }  // namespace trefoil::tune

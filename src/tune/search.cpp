@@ -43,12 +43,12 @@ struct LevelWish {
 };
 
 // For each node of a family but the last: the level of the monomial that starts there, if one does.
-using Split = std::vector<int>;
+using Cuts = std::vector<int>;
 constexpr int no_monomial = -1;
 
 struct Layout {
   std::array<LevelWish, most_levels> levels;  // those without a force are skipped
-  std::vector<Split> splits;
+  std::vector<Cuts> splits;
 };
 
 class Annealer {
@@ -91,7 +91,7 @@ class Annealer {
       layout.levels[level] = {0, std::ldexp(outer_steps, most_levels - 1 - level)};
     }
     for (const Family& family : candidates_.families) {
-      Split split(family.last_node, 1 + below(most_levels - 1));
+      Cuts split(family.last_node, 1 + below(most_levels - 1));
       for (int node = 1; node < family.last_node; ++node)
         split[node] = std::max(1, split[node - 1] - below(2));
       layout.splits.push_back(split);
@@ -119,7 +119,7 @@ class Annealer {
     }
   }
 
-  void mutate(Split& split) {
+  void mutate(Cuts& split) {
     const int node = below(split.size());
     const int kind = below(3);
     if (kind == 0 && node > 0) {
@@ -151,7 +151,7 @@ class Annealer {
         if (layout.splits[f][from] == no_monomial) continue;
         const auto edge = family.candidates.find({from, to});
         if (edge == family.candidates.end()) return std::nullopt;
-        const bool has_force = candidates_.monomials[edge->second].type != MonomialType::correction;
+        const bool has_force = candidates_.monomials[edge->second].type->has_force();
         plan.parts.push_back({edge->second, has_force ? layout.splits[f][from] : 0});
         used[plan.parts.back().level] = true;
         to = from;

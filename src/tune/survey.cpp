@@ -7,7 +7,7 @@
 #include "communication/sums.h"
 #include "gauge/action.h"
 #include "gauge/update.h"
-#include "hmc/monomial.h"
+#include "hmc/term.h"
 #include "tune/power_kernel.h"
 
 namespace trefoil::tune {
@@ -18,7 +18,6 @@ constexpr double history_spacing = 0.025;
 constexpr double largest_displacement = 0.02;   // of a link, in a finite difference of the force
 constexpr double smallest_visible_mean = 0.02;  // its share of the squared force
 constexpr int samples_that_time_a_correction = 2;
-constexpr double loose_tolerance = 1e-5;  // at which the error of a force is taken
 
 void keep_least(double& least, double value) { least = std::min(least, value); }
 
@@ -45,7 +44,7 @@ class Stretch {
     for (int k = 0; k < history_points; ++k) {
       if (k > 0) {
         gauge_kick(momenta, links_, gauge, history_spacing / 2);
-        keep_least(shared.drift, seconds_of([&] { drift(links_, momenta, history_spacing); }));
+        keep_least(shared.drift, bench.seconds_of([&] { drift(links_, momenta, history_spacing); }));
         gauge_kick(momenta, links_, gauge, history_spacing / 2);
       }
       fields_.emplace_back(lattice).copy_from(links_);
@@ -134,18 +133,16 @@ MomentumField fermion_force(const Candidates& candidates, Workbench& bench) {
   bench.next_draw();
   RandomStream& noise = bench.noise();
   MomentumField result(bench.links().lattice());
-  FermionForce force(result);
   for (const Part& part : candidates.input.parts) {
     const MonomialSpec& spec = candidates.monomials[part.candidate];
-    if (part.candidate == gauge_candidate || spec.type == MonomialType::correction) continue;
-    const std::unique_ptr<Monomial> monomial = Monomial::make(at_survey_tolerance(spec), bench.solver());
-    Spinor eta(result.lattice(), monomial->flavours());
-    noise.gaussian(eta);
+    if (part.candidate == gauge_candidate || !spec.type->has_force()) continue;
+    const std::unique_ptr<Term> term = bench.make(at_survey_tolerance(spec));
     SolverWork uncounted;
-    monomial->heat_bath(eta, uncounted);
-    monomial->add_force(force, 1, uncounted);
+    term->heat_bath(noise, uncounted);
+    Kick force{result};
+    term->add_force(force, 1, uncounted);
+    force.finish(bench.solver(), bench.links());
   }
-  force.finish(bench.links());
   return result;
 }
 
@@ -166,30 +163,33 @@ MomentumField mean_force_direction(const Candidates& candidates, Workbench& benc
 void sample_monomial(Survey::Tally& tally, MonomialSpec spec, Workbench& bench, Stretch& stretch,
                      SharedCosts& shared) {
   const Lattice& lattice = bench.links().lattice();
-  if (spec.type != MonomialType::correction) {
+  const bool has_force = spec.type->has_force();
+  if (has_force) {
     tally.action_factor =
         solve_cost_factor(relative_settings(spec.solver, lattice.global_volume()).action_tolerance);
     spec = at_survey_tolerance(spec);
   }
-  const std::unique_ptr<Monomial> monomial = Monomial::make(spec, bench.solver());
-  Spinor eta(lattice, monomial->flavours());
-  bench.noise().gaussian(eta);
+  const std::unique_ptr<Term> term = bench.make(spec);
   SolverWork uncounted;
-  keep_least(tally.heat_bath_seconds, seconds_of([&] {
-               monomial->heat_bath(eta, uncounted);
-               if (!monomial->has_force()) monomial->action(uncounted);
-             }));
-  if (!monomial->has_force()) return;
+  keep_least(tally.heat_bath_seconds, bench.seconds_of([&] {
+    term->heat_bath(bench.noise(), uncounted);
+    if (!has_force) term->action(uncounted);
+  }));
+  if (!has_force) return;
 
-  // One application builds the clover term, which the monomials of a kick share.
-  const SchurOperator q = bench.solver().schur(dirac_parameters(spec.quark));
   int evaluations = 0;
   stretch.add_profile(tally.sums, [&](MomentumField& result) {
-    FermionForce force(result);
+    Kick force{result};
     SolverWork work;
-    const double before = seconds_of([&] { static_cast<void>(q(eta)); });
-    const double own = seconds_of([&] { monomial->add_force(force, 1, work); });
-    const double after = seconds_of([&] { force.finish(bench.links()); });
+    // The monomials of a kick share the clover term, and the pass over its leaves.
+    const double before = bench.seconds_of([&] {
+      if (spec.quark.kappa != 0) bench.solver().schur(dirac_parameters(spec.quark)).prepare(Precision::full);
+    });
+    const double own = bench.seconds_of([&] {
+      term->add_force(force, 1, work);
+      bench.solver().solve(force.batch);
+    });
+    const double after = bench.seconds_of([&] { force.fermions.finish(bench.links()); });
     const auto iterations = static_cast<double>(std::max<std::int64_t>(work.iterations, 1));
     keep_least(tally.seconds_per_iteration, own / iterations);
     // The first field is that of the heat bath: its clover term exists, and its solve may be easier.
@@ -199,13 +199,10 @@ void sample_monomial(Survey::Tally& tally, MonomialSpec spec, Workbench& bench, 
     }
   });
 
-  spec.solver.force_tolerance = loose_tolerance;
-  const std::unique_ptr<Monomial> loose = Monomial::make(spec, bench.solver());
-  loose->set_pseudofermion(monomial->pseudofermion().clone());
   tally.error_squared += stretch.squared_distance([&](MomentumField& result) {
-    FermionForce force(result);
-    loose->add_force(force, 1, uncounted);
-    force.finish(bench.links());
+    Kick loose{result, ForceUse::probe};
+    term->add_force(loose, 1, uncounted);
+    loose.finish(bench.solver(), bench.links());
   });
 }
 
@@ -236,11 +233,11 @@ void Survey::sample(Workbench& bench) {
   Tally& gauge = tallies_[gauge_candidate];
   stretch.add_profile(gauge.sums, [&](MomentumField& result) {
     keep_least(gauge.seconds_per_iteration,
-               seconds_of([&] { gauge_kick(result, bench.links(), gauge_, -1); }));
+               bench.seconds_of([&] { gauge_kick(result, bench.links(), gauge_, -1); }));
   });
   for (std::size_t i = gauge_candidate + 1; i < tallies_.size(); ++i) {
     const MonomialSpec& spec = candidates_.monomials[i];
-    if (spec.type == MonomialType::correction && samples_ >= samples_that_time_a_correction) continue;
+    if (!spec.type->has_force() && samples_ >= samples_that_time_a_correction) continue;
     sample_monomial(tallies_[i], spec, bench, stretch, shared_);
   }
   bench.next_draw();
@@ -251,7 +248,7 @@ std::vector<double> Survey::force_errors() const {
   std::vector<double> errors;
   errors.reserve(tallies_.size());
   for (const Tally& tally : tallies_)
-    errors.push_back(std::sqrt(tally.error_squared / samples_) / loose_tolerance);
+    errors.push_back(std::sqrt(tally.error_squared / samples_) / (probe_slack * survey_tolerance));
   return errors;
 }
 
@@ -276,11 +273,10 @@ Model Survey::model(double length) const {
       log::debug(
           "{}: F^2 {:.3g}, m2 {:.3g}, frequencies {:.3g} and {:.3g}, curvature {:.3g} of {:.3g}, Hessian "
           "{:.3g}, stiffness {:.3g}, mean share {:.2f}, error {:.3g}, force {:.3g} s, action {:.3g} s",
-          is_gauge ? "gauge" : describe(candidates_.monomials[profiles.size()]), p.force_squared, m2,
-          std::sqrt(m4 / m2), std::sqrt(m6 / m4), p.curvature / p.force_squared,
-          std::sqrt(p.curvature_squared / p.force_squared), std::sqrt(p.hessian_squared), p.stiffness,
-          p.mean_part / std::sqrt(p.force_squared), errors[profiles.size()], p.force_solve + p.force_rest,
-          p.action);
+          describe(candidates_.monomials[profiles.size()]), p.force_squared, m2, std::sqrt(m4 / m2),
+          std::sqrt(m6 / m4), p.curvature / p.force_squared, std::sqrt(p.curvature_squared / p.force_squared),
+          std::sqrt(p.hessian_squared), p.stiffness, p.mean_part / std::sqrt(p.force_squared),
+          errors[profiles.size()], p.force_solve + p.force_rest, p.action);
     }
     profiles.push_back(p);
   }

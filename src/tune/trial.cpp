@@ -40,10 +40,8 @@ std::string describe_levels(const HmcSpec& spec) {
   std::vector<std::string> lines;
   for (int level = static_cast<int>(spec.integrator.levels.size()) - 1; level >= 0; --level) {
     std::vector<std::string> forces;
-    if (spec.gauge_level == level) forces.emplace_back("gauge");
-    for (const MonomialSpec& monomial : spec.monomials) {
-      if (monomial.level == level && monomial.type != MonomialType::correction)
-        forces.push_back(describe(monomial));
+    for (const MonomialSpec& monomial : terms_of(spec)) {
+      if (monomial.level == level && monomial.type->has_force()) forces.push_back(describe(monomial));
     }
     const auto [scheme, steps, lambda] = spec.integrator.levels[level];
     const bool has_lambda = scheme != Scheme::leapfrog && scheme != Scheme::omf4;

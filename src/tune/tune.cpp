@@ -61,7 +61,7 @@ class Tuner {
   Tuner(const Input& input, const std::filesystem::path& folder, const Options& options)
       : input_(input),
         options_(options),
-        bench_(input, folder),
+        bench_(input, folder, options.clock),
         goal_{variance_at_acceptance(options.acceptance)} {
     before_.input = input;
   }
@@ -69,7 +69,7 @@ class Tuner {
   Outcome run() {
     if (bench_.is_hot_or_cold()) {
       bench_.thermalise(input_.hmc, share_of_thermalisation * options_.budget.value_or(INFINITY));
-      if (!options_.budget) start_ = work_clock();
+      if (!options_.budget) start_ = options_.clock();
     }
     time_the_input();
     candidates_ = list_candidates(
@@ -87,7 +87,7 @@ class Tuner {
   }
 
  private:
-  double spent() const { return work_clock() - start_; }
+  double spent() const { return options_.clock() - start_; }
 
   void run_input() {
     const Probe probe = bench_.advance(input_.hmc);
@@ -118,7 +118,7 @@ class Tuner {
       goes_on = samples < 2 || (samples < most_samples &&
                                 survey_seconds * (samples + 1) / samples < share_of_survey * budget_);
       if (goes_on) {
-        survey_seconds += seconds_of([&] { survey.sample(bench_); });
+        survey_seconds += bench_.seconds_of([&] { survey.sample(bench_); });
         log::info("survey {}, over {} candidate monomials", survey.samples(), candidates_.monomials.size());
       }
       const std::size_t next = before_.dh.size() + 1;
@@ -312,7 +312,7 @@ class Tuner {
 
   const Input& input_;
   const Options& options_;
-  double start_ = work_clock();
+  double start_ = options_.clock();
   double budget_ = 0;
   Workbench bench_;
   Goal goal_;

@@ -9,11 +9,16 @@
 
 namespace trefoil::tune {
 
+// Seconds of work, the same on all ranks. On the CPU back end it leaves out the time lost to other processes.
+double work_clock();
+using Clock = double (*)();
+
 struct Options {
   double acceptance = 0.85;
   double largest_ddh = 3e-3;        // a hundredth of the width of dH at that acceptance
   std::optional<double> budget;     // seconds
   std::optional<Extents> scale_to;  // a lattice to extrapolate to
+  Clock clock = work_clock;
 };
 
 struct Outcome {

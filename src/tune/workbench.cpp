@@ -10,7 +10,7 @@
 #include "gauge/action.h"
 #include "gauge/update.h"
 #include "hmc/hmc.h"
-#include "hmc/monomial.h"
+#include "hmc/term.h"
 #include "hmc/zolotarev.h"
 #include "results/output_folder.h"
 #include "solvers/matrix_function.h"
@@ -43,8 +43,11 @@ double work_clock() {
   return ranks::broadcast_value(static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec));
 }
 
-Workbench::Workbench(const Input& input, const std::filesystem::path& folder)
-    : simulation_(input, partition_that_fits(input)), random_(probe_generator(input.random), 0) {
+Workbench::Workbench(const Input& input, const std::filesystem::path& folder, Clock clock)
+    : clock_(clock),
+      hmc_(input.hmc),
+      simulation_(input, partition_that_fits(input)),
+      random_(probe_generator(input.random), 0) {
   const FolderNames names{folder};
   const Start& start = input.run.start;
   std::string origin = start.file;
@@ -64,6 +67,16 @@ Workbench::Workbench(const Input& input, const std::filesystem::path& folder)
   log::info("tuning on {}, with plaquette {:.6f}", origin, plaquette(links()));
 }
 
+double Workbench::seconds_of(const std::function<void()>& job) const {
+  const double start = now();
+  job();
+  return now() - start;
+}
+
+std::unique_ptr<Term> Workbench::make(const MonomialSpec& term) {
+  return term.type->make(term, hmc_, links(), solver());
+}
+
 RandomStream& Workbench::noise() {
   random_.begin_trajectory(number_);
   return random_;
@@ -74,18 +87,18 @@ TrajectoryRecord Workbench::trajectory(const HmcSpec& spec, bool thermalising, b
 }
 
 void Workbench::thermalise(const HmcSpec& spec, double seconds) {
-  const double end = work_clock() + seconds;
+  const double end = now() + seconds;
   double last = plaquette(links());
   double last_change = 0;
   int turns = 0;
   int count = 0;
-  for (; count < most_thermalising_trajectories && turns < turns_of_a_steady_plaquette && work_clock() < end;
+  for (; count < most_thermalising_trajectories && turns < turns_of_a_steady_plaquette && now() < end;
        ++count) {
-    const double now = trajectory(spec, true, false).plaquette;
+    const double next = trajectory(spec, true, false).plaquette;
     next_draw();
-    if ((now - last) * last_change < 0) ++turns;
-    last_change = now - last;
-    last = now;
+    if ((next - last) * last_change < 0) ++turns;
+    last_change = next - last;
+    last = next;
   }
   log::warning(
       "the field was not thermalised, so it got {} trajectories without accept step, to plaquette {:.6f}. "

@@ -8,18 +8,9 @@
 #include "random/stream.h"
 #include "run/simulation.h"
 #include "tune/candidates.h"
+#include "tune/tune.h"
 
 namespace trefoil::tune {
-
-// Seconds of work, the same on all ranks. On the CPU back end it leaves out the time lost to other processes.
-double work_clock();
-
-template <class Job>
-double seconds_of(Job job) {
-  const double start = work_clock();
-  job();
-  return work_clock() - start;
-}
 
 struct Probe {
   double dh = 0;  // not a number if a solve failed
@@ -30,7 +21,10 @@ struct Probe {
 class Workbench {
  public:
   // Takes the checkpoint in `folder` if there is one, and else the input's start field. It writes nothing.
-  Workbench(const Input& input, const std::filesystem::path& folder);
+  Workbench(const Input& input, const std::filesystem::path& folder, Clock clock = work_clock);
+
+  double now() const { return clock_(); }
+  double seconds_of(const std::function<void()>& job) const;
 
   bool is_hot_or_cold() const { return is_hot_or_cold_; }
 
@@ -45,6 +39,7 @@ class Workbench {
   // From the present field and the trajectories so far. The rationals are made for a lattice of this volume.
   QuarkFacts quark_facts(const Input& input, std::int64_t volume);
 
+  std::unique_ptr<Term> make(const MonomialSpec& term);
   GaugeField& links() { return simulation_.links; }
   QuarkSolver& solver() { return simulation_.solver; }
   // Moves on to fresh random numbers; `noise` gives the same ones each time until then.
@@ -55,6 +50,8 @@ class Workbench {
   TrajectoryRecord trajectory(const HmcSpec& spec, bool thermalising, bool check_reversibility);
   SpectralRange spectrum(const Quark& quark);
 
+  Clock clock_;
+  HmcSpec hmc_;
   Simulation simulation_;
   RandomStream random_;
   std::int64_t number_ = 0;

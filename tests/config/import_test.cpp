@@ -54,7 +54,8 @@ TEST(Import, KeepsTmlqcdDefaults) {
           .input;
   EXPECT_EQ(input.lattice.size, (Extents{4, 4, 4, 4}));
   EXPECT_EQ(input.hmc.theta, (std::array<double, 4>{}));
-  EXPECT_EQ(std::tuple(input.hmc.gauge.beta, input.hmc.gauge.c1, input.hmc.gauge_level), std::tuple(6, 0, 1));
+  EXPECT_EQ(std::tuple(input.hmc.gauge.beta, input.hmc.gauge.c1, input.hmc.gauge_term.level),
+            std::tuple(6, 0, 1));
   EXPECT_EQ(input.hmc.integrator.levels[1].lambda, 0.1938);
   EXPECT_EQ(std::tuple(input.run.trajectories, input.run.save_every, input.run.start.kind),
             std::tuple(1, 9, StartKind::cold));

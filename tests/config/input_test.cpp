@@ -53,7 +53,7 @@ TEST(Input, OnlyTheQuarkThatRemainsHasATraceLog) {
 
 void expect_every_action_key(const HmcSpec& hmc) {
   EXPECT_EQ(hmc.theta, (std::array{0.25, -0.5, 0.75, 0.0}));
-  EXPECT_EQ(std::tuple(hmc.gauge.c1, hmc.gauge.beta, hmc.gauge.anisotropy, hmc.gauge_level),
+  EXPECT_EQ(std::tuple(hmc.gauge.c1, hmc.gauge.beta, hmc.gauge.anisotropy, hmc.gauge_term.level),
             std::tuple(-0.2, 2.5, 0.125, 1));
   const std::vector<MonomialSpec>& m = hmc.monomials;
   ASSERT_EQ(m.size(), 6);

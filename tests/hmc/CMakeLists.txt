@@ -1,1 +1,1 @@
-trefoil_tests(hmc trefoil_hmc reference)
+trefoil_tests(hmc trefoil_config reference)

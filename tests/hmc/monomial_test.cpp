@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "gauge/update.h"
+#include "hmc/zolotarev.h"
 #include "lattice/linear_algebra.h"
 #include "random/stream.h"
 #include "reference/transfer.h"
@@ -36,9 +37,9 @@ MonomialSpec component_monomial(const std::string& name) {
     spec.denominator.kappa = value("kappa2");
     spec.denominator.mu = value("2KappaMu2") / (2 * value("kappa2"));
   }
-  if (name.ends_with("ratio")) spec.type = MonomialType::ratio;
+  if (name.ends_with("ratio")) spec.type = ratio_type;
   if (value("DegreeOfRational") != 0) {
-    spec.type = name.ends_with("cor") ? MonomialType::correction : MonomialType::rational;
+    spec.type = name.ends_with("cor") ? correction_type : rational_type;
     spec.quark.rational = {static_cast<int>(value("DegreeOfRational")), value("StildeMin"),
                            value("StildeMax")};
     spec.poles = {static_cast<int>(value("Cmin")), static_cast<int>(value("Cmax"))};
@@ -53,13 +54,14 @@ struct Bed {
       : lattice(reference::partition_for_ranks(field.size), halos),
         links(reference::to_device(lattice, field)),
         solver(links, {0, 0, 0, 1}),
-        monomial(Monomial::make(spec, solver)) {}
+        term(spec.type->make(spec, {}, links, solver)),
+        monomial(dynamic_cast<Monomial*>(term.get())) {}
 
   reference::Algebra force() {
     MomentumField field(lattice);
-    FermionForce fermion_force(field);
-    monomial->add_force(fermion_force, 1, work);
-    fermion_force.finish(links);
+    Kick kick{field};
+    monomial->add_force(kick, 1, work);
+    kick.finish(solver, links);
     return reference::to_host(field);
   }
 
@@ -72,7 +74,8 @@ struct Bed {
   Lattice lattice;
   GaugeField links;
   QuarkSolver solver;
-  std::unique_ptr<Monomial> monomial;
+  std::unique_ptr<Term> term;
+  Monomial* monomial;
   SolverWork work;
 };
 
@@ -104,7 +107,7 @@ TEST_P(Monomials, MatchTmlqcd) {
 
   monomial.set_pseudofermion(eta.clone());
   EXPECT_NEAR((monomial.action(bed.work) - trace_log) / test::component_value(key + ".action"), 1, 1e-12);
-  if (monomial.has_force()) {
+  if (spec.type->has_force()) {
     EXPECT_LT(reference::deviation(bed.force(), reference::component_force("force_" + GetParam())), 1e-11);
   }
 }
@@ -121,10 +124,11 @@ TEST_P(Monomials, HeatBathGivesTheActionWithAndWithoutShortcuts) {
   }
 }
 
-TEST_P(Monomials, ForceIsTheDerivativeOfTheActionAndHalosChangeNoBit) {
+class Forces : public Monomials {};
+
+TEST_P(Forces, ForceIsTheDerivativeOfTheActionAndHalosChangeNoBit) {
   MonomialSpec spec = component_monomial(GetParam());
-  if (spec.type == MonomialType::correction) return;
-  spec.trace_log = spec.type != MonomialType::ratio;
+  spec.trace_log = spec.type != ratio_type;
   const auto start = reference::random_links(small_size, 0.3, 32);
   Bed bed(spec, start);
   bed.monomial->set_pseudofermion(bed.noise());
@@ -150,6 +154,35 @@ INSTANTIATE_TEST_SUITE_P(Types, Monomials,
                          testing::Values("det", "detratio", "cloverdet", "cloverdetratio", "rat", "cloverrat",
                                          "ratcor", "cloverratcor", "ndrat", "ndcloverrat", "ndratcor",
                                          "ndcloverratcor"),
+                         [](const auto& test) { return test.param; });
+
+INSTANTIATE_TEST_SUITE_P(Types, Forces,
+                         testing::Values("det", "detratio", "cloverdet", "cloverdetratio", "rat", "cloverrat",
+                                         "ndrat", "ndcloverrat"),
+                         [](const auto& test) { return test.param; });
+
+// A correction has no force. That is right only if its action hardly moves, however far the links do.
+class Corrections : public Monomials {};
+
+TEST_P(Corrections, StayWithinTheRationalErrorAndHalosChangeNoBit) {
+  const MonomialSpec spec = component_monomial(GetParam());
+  EXPECT_FALSE(spec.type->has_force());
+  const double delta = Zolotarev(spec.quark.rational.value()).delta();
+  for (const int seed : {32, 33}) {
+    const auto links = reference::random_links(small_size, 0.3, seed);
+    Bed bed(spec, links);
+    Bed with_halos(spec, links, {true, true, true, true});
+    for (Bed* each : {&bed, &with_halos}) each->monomial->set_pseudofermion(each->noise());
+    const double action = bed.monomial->action(bed.work);
+    EXPECT_EQ(with_halos.monomial->action(with_halos.work), action);
+    const double deviation = std::abs(action / norm2(bed.noise()) - 1);
+    EXPECT_GT(deviation, 0);
+    EXPECT_LT(deviation, delta);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Types, Corrections,
+                         testing::Values("ratcor", "cloverratcor", "ndratcor", "ndcloverratcor"),
                          [](const auto& test) { return test.param; });
 
 TEST(TraceLog, OfOneFlavourMatchesTmlqcd) {

@@ -20,10 +20,10 @@ HmcSpec four_flavours(Scheme scheme, int steps) {
   solver.force_tolerance = solver.action_tolerance = 1e-12;
   HmcSpec spec;
   spec.gauge = {2.0, -0.331, 0};
-  spec.monomials = {{MonomialType::det, "det", 0, light, light, {0.3, 0}, {}, true, solver},
-                    {MonomialType::ratio, "ratio", 1, light, light, {0, 0.3}, {}, false, solver},
-                    {MonomialType::rational, "poles", 1, heavy, heavy, {}, {0, 3}, true, solver},
-                    {MonomialType::correction, "correction", 0, heavy, heavy, {}, {}, false, solver}};
+  spec.monomials = {{det_type, "det", 0, light, light, {0.3, 0}, {}, true, solver},
+                    {ratio_type, "ratio", 1, light, light, {0, 0.3}, {}, false, solver},
+                    {rational_type, "poles", 1, heavy, heavy, {}, {0, 3}, true, solver},
+                    {correction_type, "correction", 0, heavy, heavy, {}, {}, false, solver}};
   const double lambda = scheme == Scheme::two_mn_fg ? 1.0 / 6 : 0.19;
   spec.integrator = {0.1, {{scheme, 1, lambda}, {scheme, steps, lambda}}};
   return spec;

@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "gauge/update.h"
-#include "hmc/monomial.h"
+#include "hmc/determinant.h"
 #include "multigrid/problem.h"
 #include "random/stream.h"
 #include "solvers/multigrid/multigrid.h"
@@ -125,16 +125,16 @@ class ShortTrajectory {
     spec.solver.method = method;
     spec.solver.force_tolerance = force_tolerance;
     spec.solver.action_tolerance = 1e-13;
-    monomial_ = Monomial::make(spec, problem_.solver);
+    monomial_ = std::make_unique<Determinant>(spec, problem_.solver);
     RandomStream({}, 0).gaussian(momenta_);
     first_energy_ = kinetic_energy(momenta_) + monomial_->heat_bath(problem_.noise(), work_);
   }
 
   void step(double size) {
     drift(problem_.gauge, momenta_, size / 2);
-    FermionForce force(momenta_);
+    Kick force{momenta_};
     monomial_->add_force(force, -size, work_);
-    force.finish(problem_.gauge);
+    force.finish(problem_.solver, problem_.gauge);
     drift(problem_.gauge, momenta_, size / 2);
   }
 

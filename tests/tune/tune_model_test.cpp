@@ -69,10 +69,10 @@ Model made_up_model(const Candidates& candidates) {
   profiles[0].force_rest = 1;
   for (std::size_t i = 1; i < candidates.monomials.size(); ++i) {
     const MonomialSpec& m = candidates.monomials[i];
-    const bool is_pole = m.type == MonomialType::rational;
+    const bool is_pole = m.type == rational_type;
     const double light = is_pole ? std::pow(0.5, m.poles[1]) : 0.003 + m.rho[0];
-    const double heavy = is_pole ? std::pow(0.5, m.poles[0] - 1) : m.type == MonomialType::det ? 2 : m.rho[1];
-    const bool has_force = m.type != MonomialType::correction;
+    const double heavy = is_pole ? std::pow(0.5, m.poles[0] - 1) : m.type == det_type ? 2 : m.rho[1];
+    const bool has_force = m.type != correction_type;
     profiles.push_back(has_force ? oscillators(1e4 * std::pow(heavy - light / 2, 2), 2, 3 / light)
                                  : ForceProfile{});
   }

@@ -5,6 +5,7 @@
 #include "analysis/compare/compare.h"
 #include "analysis/report/page.h"
 #include "io/file.h"
+#include "profile/profile.h"
 #include "run/chain.h"
 #include "tune/acceptance.h"
 #include "tune/survey.h"
@@ -36,6 +37,13 @@ void run_to_the_end(const Input& input, const std::filesystem::path& folder) {
   ASSERT_EQ(run_chain(input, folder, stop), ExitCode::done);
 }
 
+// Counts the kernels' operations, so that the plan does not depend on the machine or its load.
+double counted_seconds() {
+  double flops = 0;
+  for (const profile::Entry& entry : profile::report().tree) flops += entry.flops_per_call * entry.calls;
+  return flops / 1e9;
+}
+
 TEST(Tune, ContinuesTheChainWithFewerIterations) {
   const test::RunFolder folder;
   const Input input = parse_input(wasteful_input);
@@ -44,6 +52,7 @@ TEST(Tune, ContinuesTheChainWithFewerIterations) {
 
   Options options;
   options.budget = 1;
+  options.clock = counted_seconds;
   Input tuned = tune(input, folder.path(), options).input;
   EXPECT_EQ(read_file(folder.path() / "conf.save"), checkpoint);
   EXPECT_EQ(tuned.hmc.integrator.length, 1);

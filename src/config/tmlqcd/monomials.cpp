@@ -17,7 +17,8 @@ constexpr std::size_t max_monomial_blocks = 30;
 
 // The parts of a type's name, as in ND-CLOVER-RAT-COR.
 struct Kind {
-  MonomialType type;
+  const TermType* type;
+  bool rational;
   bool clover;
   bool doublet;
 };
@@ -39,11 +40,11 @@ Kind kind_of(const Block& block) {
     block.refuse("BeginMonomial", fmt::format("unknown type {}; did you mean {}?", shown(block.type),
                                               nearest(block.type, types)));
   }
-  const MonomialType type = block.type.ends_with("DET")     ? MonomialType::det
-                            : block.type.ends_with("RATIO") ? MonomialType::ratio
-                            : block.type.ends_with("RAT")   ? MonomialType::rational
-                                                            : MonomialType::correction;
-  return {type, block.type.find("CLOVER") != std::string::npos, block.type.starts_with("ND")};
+  const std::string_view name = block.type;
+  const bool clover = name.find("CLOVER") != std::string::npos;
+  if (name.ends_with("DET") || name.ends_with("RATIO"))
+    return {name.ends_with("DET") ? det_type : ratio_type, false, clover, false};
+  return {name.ends_with("RAT") ? rational_type : correction_type, true, clover, name.starts_with("ND")};
 }
 
 std::string keywords_of(const Kind& kind) {
@@ -52,14 +53,14 @@ std::string keywords_of(const Kind& kind) {
   keywords += solver_keywords;
   keywords += kind.doublet ? " 2KappaMuBar 2KappaEpsBar" : " 2KappaMu";
   if (kind.clover) keywords += " CSW";
-  if (is_rational(kind.type)) {
+  if (kind.rational) {
     keywords +=
         " StildeMin StildeMax DegreeOfRational Cmin Cmax ComputeEVFreq UseExternalEigSolver EigSolverPolyMin"
         " EigSolverPolyMax EigSolverPolynomialDegree EigSolverKrylovSubspaceSize";
-    return kind.clover && kind.type == MonomialType::rational ? keywords + " AddTrLog" : keywords;
+    return kind.clover && kind.type == rational_type ? keywords + " AddTrLog" : keywords;
   }
   keywords += kind.clover ? " Rho" : " Kappa2 2KappaMu2";
-  if (kind.type == MonomialType::ratio) {
+  if (kind.type == ratio_type) {
     keywords +=
         " HB_Solver HB_MaxSolverIterations HB_UseExternalInverter HB_UseSloppyPrecision HB_UseCompression";
     if (kind.clover) keywords += " Rho2";
@@ -97,15 +98,15 @@ void convert_gauge(const Block& block, HmcSpec& hmc, Notes& notes) {
   }
   hmc.gauge = {
       .beta = block.real("Beta", 6), .c1 = has_rectangles ? c1 : 0, .anisotropy = block.real("Lambda", 0)};
-  hmc.gauge_level = timescale_of(block, hmc.integrator);
+  hmc.gauge_term.level = timescale_of(block, hmc.integrator);
 }
 
 void convert_determinant(const Block& block, const Kind& kind, MonomialSpec& m) {
   m.quark.mu = twisted_mass(block, "2KappaMu", m.quark.kappa);
   m.denominator = m.quark;
   m.rho = {block.real("Rho", 0), block.real("Rho2", 0)};
-  m.trace_log = kind.type == MonomialType::det && m.quark.csw != 0;
-  if (kind.type == MonomialType::ratio && !kind.clover) {
+  m.trace_log = kind.type == det_type && m.quark.csw != 0;
+  if (kind.type == ratio_type && !kind.clover) {
     m.denominator.kappa = block.require("Kappa2", "tmLQCD would take 0.125, whatever Kappa is").real();
     m.denominator.mu = twisted_mass(block, "2KappaMu2", m.denominator.kappa);
   }
@@ -126,7 +127,7 @@ void convert_rational(const Block& block, const Kind& kind, MonomialSpec& m, Not
   if (block.real("2KappaMu", 0) != 0)
     notes.push_back(block.message("2KappaMu", "is ignored for one flavour, as in tmLQCD"));
   if (asks_for_multigrid(block)) notes.push_back(block.message("Solver", "becomes multi-shift CG"));
-  if (kind.type == MonomialType::correction) return;
+  if (kind.type == correction_type) return;
   m.poles = {block.integer("Cmin", 0), block.integer("Cmax", 11)};
   if (m.poles[0] > m.poles[1] || m.poles[1] >= range.degree) {
     block.refuse(
@@ -145,10 +146,9 @@ MonomialSpec convert_fermions(const Block& block, const Input& input, Notes& not
   m.level = timescale_of(block, input.hmc.integrator);
   m.quark = quark_of(block, kind.clover);
   m.solver = input.solver;
-  if (kind.type != MonomialType::correction)
-    m.solver.force_tolerance = tolerance_of(block, "ForcePrecision", 1e-7);
+  if (kind.type != correction_type) m.solver.force_tolerance = tolerance_of(block, "ForcePrecision", 1e-7);
   m.solver.action_tolerance = tolerance_of(block, "AcceptancePrecision", 1e-16);
-  if (is_rational(kind.type)) {
+  if (kind.rational) {
     convert_rational(block, kind, m, notes);
   } else {
     convert_determinant(block, kind, m);
@@ -197,7 +197,7 @@ void convert_spectra(const std::vector<const Block*>& blocks, Input& input) {
     const MonomialSpec& m = *next++;
     const int every = blocks[position]->integer("ComputeEVFreq", 0);
     // The corrections of one flavour ignore the keyword.
-    if (every == 0 || (m.type == MonomialType::correction && !m.quark.is_doublet)) continue;
+    if (every == 0 || (m.type == correction_type && !m.quark.is_doublet)) continue;
     if (spectrum.series.empty()) spectrum.every = every;
     spectrum.series.push_back({every, m.quark, static_cast<int>(position)});
   }

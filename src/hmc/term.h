@@ -1,0 +1,49 @@
+// A term of the action while a trajectory runs. Its TermType makes it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "dirac/fermion_force.h"
+#include "solvers/quark_solver.h"
+
+namespace trefoil {
+
+class RandomStream;
+
+// A force-gradient kick evaluates the force twice: `probe` only displaces the links, and `displaced` follows
+// it.
+enum class ForceUse { kick, probe, displaced };
+
+// The probe's error reaches the momenta through a displacement of step^2 / 24 only, so its tolerance is
+// looser by this factor.
+constexpr double probe_slack = 30;
+
+// The forces that are added to `momenta` on one field of links.
+struct Kick {
+  MomentumField& momenta;
+  ForceUse use = ForceUse::kick;
+  FermionForce fermions{momenta};
+  std::vector<System> batch{};
+
+  void finish(QuarkSolver& solver, const GaugeField& links) {
+    solver.solve(batch);
+    fermions.finish(links);
+  }
+};
+
+class Term {
+ public:
+  virtual ~Term() = default;
+
+  // Draws the pseudofermion, if there is one, and returns the action.
+  virtual double heat_bath(RandomStream& random, SolverWork& work) = 0;
+  virtual double action(SolverWork& work) = 0;
+  // Adds weight * the force: at once, or through a system of the kick's batch.
+  virtual void add_force(Kick& kick, double weight, SolverWork& work) = 0;
+  virtual void drop_pseudofermion() = 0;
+  // What the solves of a rational monomial have seen since the heat bath.
+  virtual std::optional<SpectralRange> spectrum() const = 0;
+};
+
+}  // namespace trefoil
