@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "base/pulse.h"
+
 #if TREFOIL_MPI
 #include <mpi.h>
 #endif
@@ -47,6 +49,7 @@ void Messages::receive(void* data, std::size_t bytes, int from, int tag) {
 }
 
 std::optional<int> Messages::next_arrival() {
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   auto& [sends, receives] = *requests_;
   int index = MPI_UNDEFINED;
   MPI_Status status{};

@@ -5,6 +5,8 @@
 #include <cstdlib>
 
 #include "base/log.h"
+#include "base/pulse.h"
+#include "communication/watchdog.h"
 
 #if TREFOIL_MPI
 #include <mpi.h>
@@ -15,11 +17,13 @@ namespace {
 
 int this_rank = 0;
 int rank_count = 1;
+bool has_thread_support = true;
 
 }  // namespace
 
 int rank() { return this_rank; }
 int count() { return rank_count; }
+bool threads_may_communicate() { return has_thread_support; }
 
 void broadcast(std::string& text, int root) {
   text.resize(broadcast_value(text.size(), root));
@@ -44,29 +48,38 @@ World::World() {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &this_rank);
   MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+  if (rank_count == 1) return;
+  has_thread_support = provided == MPI_THREAD_MULTIPLE;
   if (!is_first()) log::keep_to_errors();
+  watchdog::start();
 }
 
 World::~World() {
+  barrier();  // the last wait that the watchdog can see
+  if (rank_count > 1) watchdog::stop();
   if (started_by_launcher()) MPI_Finalize();
 }
 
 void barrier() {
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   if (rank_count > 1) MPI_Barrier(MPI_COMM_WORLD);
 }
 
 void sum(std::span<std::int64_t> values) {
   if (rank_count == 1) return;
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM,
                 MPI_COMM_WORLD);
 }
 
 double max(double value) {
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   if (rank_count > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return value;
 }
 
 void broadcast(std::span<std::byte> bytes, int root) {
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   if (rank_count > 1) MPI_Bcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, root, MPI_COMM_WORLD);
 }
 
@@ -74,6 +87,7 @@ std::vector<std::byte> all_gather_bytes(std::span<const std::byte> mine) {
   if (rank_count == 1) return {mine.begin(), mine.end()};
   std::vector<std::byte> all(mine.size() * rank_count);
   const int size = static_cast<int>(mine.size());
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   MPI_Allgather(mine.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, MPI_COMM_WORLD);
   return all;
 }

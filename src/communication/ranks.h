@@ -9,7 +9,7 @@
 
 namespace trefoil::ranks {
 
-// Keeps MPI running for its lifetime.
+// Keeps MPI and the watchdog running for its lifetime.
 class World {
  public:
   World();
@@ -21,6 +21,9 @@ class World {
 int rank();
 int count();
 inline bool is_first() { return rank() == 0; }
+
+// Whether MPI allows calls from a second thread, which must first call use_backend_on_this_thread().
+bool threads_may_communicate();
 
 // Collective operations.
 void barrier();

@@ -4,12 +4,15 @@
 #include <omp.h>
 #include <unistd.h>
 
+#include <atomic>
+
 #include "device/gpu.h"
+#include "profile/tree.h"
 
 namespace trefoil {
 namespace {
 
-bool gpu_in_use = false;
+std::atomic<bool> gpu_in_use = false;
 std::string gpu_name;
 std::size_t processes_on_host = 1;
 
@@ -18,6 +21,12 @@ std::size_t processes_on_host = 1;
 void use_gpu([[maybe_unused]] int ordinal) {
   if constexpr (gpu::built) gpu_name = gpu::open(ordinal);
   gpu_in_use = gpu::built;
+}
+
+void use_backend_on_this_thread() {
+  if constexpr (gpu::built) {
+    if (gpu_in_use) gpu::use_on_this_thread();
+  }
 }
 
 void share_host(std::size_t processes) { processes_on_host = processes; }
@@ -38,8 +47,9 @@ std::size_t free_memory() {
 
 void synchronise() {
   if constexpr (gpu::built) {
-    if (gpu_in_use) gpu::synchronise();
+    if (gpu_in_use) return gpu::synchronise();
   }
+  profile::add_wait();
 }
 
 }  // namespace trefoil

@@ -8,6 +8,9 @@ namespace trefoil {
 
 // Runs the kernels on this GPU from now on, before any field exists. Until then they run on the CPU.
 void use_gpu(int ordinal);
+// Every other thread calls this before it calls MPI or CUDA. CUDA keeps a device for each thread, and MPI may
+// finish any thread's copy to the GPU inside a call of this one.
+void use_backend_on_this_thread();
 // So many processes share the host's memory.
 void share_host(std::size_t processes);
 

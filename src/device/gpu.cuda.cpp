@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "base/pulse.h"
 #include "device/cuda_support.h"
 #include "profile/tree.h"
 
@@ -21,11 +22,13 @@ using profile::SlotTotal;
 constexpr std::size_t mailbox_bytes = 16384;
 
 struct Device {
+  int ordinal = 0;
   cudaStream_t main = nullptr;
   cudaStream_t side = nullptr;
   cudaEvent_t event = nullptr;
   cudaMemPool_t pool = nullptr;
   bool on_side = false;
+  bool recording = false;
   bool reads_host_memory = false;
   unsigned long long* slots = nullptr;
   int open_slot = -1;
@@ -43,11 +46,16 @@ void wait_for(cudaStream_t waiting, cudaStream_t awaited) {
   check(cudaStreamWaitEvent(waiting, device.event), "waiting for an event");
 }
 
+void drain_stream(const char* what) {
+  const pulse::Waiting waiting(pulse::Awaited::device);
+  check(cudaStreamSynchronize(stream()), what);
+}
+
 void transfer(void* to, const void* from, std::size_t bytes, profile::Category category) {
   synchronise();
   const double start = profile::now();
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
-  check(cudaStreamSynchronize(stream()), "copying");
+  drain_stream("copying");
   profile::add_transfer(category, bytes, profile::now() - start);
 }
 
@@ -109,6 +117,7 @@ std::string open(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "reading the device's properties");
   if (device.main != nullptr) return properties.name;
+  device.ordinal = index;
   device.reads_host_memory = properties.pageableMemoryAccessUsesHostPageTables != 0;
 
   int least = 0;
@@ -130,6 +139,9 @@ std::string open(int index) {
   profile::watch(for_profile);
   return properties.name;
 }
+
+// A device that has failed is reported by the main thread.
+void use_on_this_thread() noexcept { cudaSetDevice(device.ordinal); }
 
 std::size_t free_memory() {
   std::size_t free = 0;
@@ -168,7 +180,7 @@ void upload(void* to, const void* host, std::size_t bytes) {
   if (bytes > mailbox_bytes) return transfer(to, host, bytes, profile::Category::upload);
   check(cudaMemcpyAsync(to, host, bytes, cudaMemcpyHostToDevice, stream()), "copying");
   // The call has staged the pageable memory, unless the device can read it in place, as Grace Hopper can.
-  if (device.reads_host_memory) check(cudaStreamSynchronize(stream()), "copying");
+  if (device.reads_host_memory) synchronise();
   profile::add_transfer(profile::Category::upload, bytes, 0);
 }
 
@@ -177,14 +189,16 @@ void download(void* host, const void* from, std::size_t bytes) {
     return transfer(host, from, bytes, profile::Category::download);
   launch_stamp(next_stamp(-1), device.mailbox, static_cast<const std::uint32_t*>(from),
                static_cast<int>(bytes / 4));
-  check(cudaStreamSynchronize(stream()), "running kernels");
+  profile::add_wait();
+  drain_stream("running kernels");
   std::memcpy(host, device.mailbox, bytes);
   profile::add_transfer(profile::Category::download, bytes, 0);
 }
 
 void synchronise() {
   close_interval();
-  check(cudaStreamSynchronize(stream()), "running kernels");
+  profile::add_wait();
+  drain_stream("running kernels");
 }
 
 void fork() { wait_for(device.side, device.main); }
@@ -195,9 +209,18 @@ void join() { wait_for(device.main, device.side); }
 std::function<void()> record(const std::function<void()>& body) {
   close_interval();
   check(cudaStreamBeginCapture(device.main, cudaStreamCaptureModeThreadLocal), "recording a graph");
-  body();
-  close_interval();
   cudaGraph_t graph = nullptr;
+  device.recording = true;
+  try {
+    body();
+    close_interval();
+  } catch (...) {
+    device.recording = device.on_side = false;
+    device.open_slot = -1;
+    if (cudaStreamEndCapture(device.main, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+    throw;
+  }
+  device.recording = false;
   check(cudaStreamEndCapture(device.main, &graph), "recording a graph");
   cudaGraphExec_t executable = nullptr;
   const cudaError_t status =
@@ -209,6 +232,8 @@ std::function<void()> record(const std::function<void()>& body) {
     check(cudaGraphLaunch(owned.get(), device.main), "launching a graph");
   };
 }
+
+bool is_recording() { return device.recording; }
 
 // Work on the side stream is hidden behind that on the main one, so it is counted but not timed.
 Stamp next_stamp(int slot) {

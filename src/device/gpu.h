@@ -22,6 +22,7 @@ constexpr bool built = TREFOIL_CUDA != 0;
 std::vector<DeviceId> visible_devices(std::string& reason);
 // Makes the streams and the pool on this device. Returns its name.
 std::string open(int index);
+void use_on_this_thread() noexcept;
 
 std::size_t free_memory();
 void* allocate(std::size_t bytes);  // null if there is no room
@@ -40,6 +41,7 @@ void join();
 
 // Records the launches of `body` without running them; the result runs them.
 std::function<void()> record(const std::function<void()>& body);
+bool is_recording();
 
 // Charges the device's time to `slot` until the next kernel starts.
 void charge_to(int slot);

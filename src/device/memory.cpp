@@ -71,6 +71,7 @@ void download(void* host, const void* device, std::size_t bytes) {
   if constexpr (gpu::built) {
     if (on_gpu()) return gpu::download(host, device, bytes);
   }
+  profile::add_wait();
   std::memcpy(host, device, bytes);
 }
 

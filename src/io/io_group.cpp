@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 #include <optional>
 #include <vector>
 
 #include "base/errors.h"
+#include "base/pulse.h"
 #include "communication/ranks.h"
+#include "device/backend.h"
 #include "io/file.h"
 
 #if TREFOIL_MPI
@@ -38,39 +41,58 @@ void transfer_alone(const IoGroup::Layout& layout, bool writing, const IoGroup::
 
 #if TREFOIL_MPI
 
-// An open file through which each rank sees its own block.
+// All MPI calls of a group get their communicator here, on whichever thread they are made.
+MPI_Comm on_this_thread(int communicator) {
+  use_backend_on_this_thread();
+  return MPI_Comm_f2c(communicator);
+}
+
+// An open file through which each rank sees its own block. Its errors are thrown on all ranks.
 class BlockView {
  public:
   BlockView(const IoGroup& group, MPI_Comm communicator, const IoGroup::Layout& layout, bool writing)
       : group_(group), path_(layout.path), writing_(writing) {
-    check(MPI_File_open(communicator, path_.c_str(), writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
-                        MPI_INFO_NULL, &file_));
+    checked([&] {
+      return MPI_File_open(communicator, path_.c_str(), writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
+                           MPI_INFO_NULL, &file_);
+    });
+  }
+
+  void select(const IoGroup::Layout& layout) const {
     const Partition& partition = layout.partition;
-    MPI_Type_contiguous(static_cast<int>(layout.site_bytes), MPI_BYTE, &site_);
+    MPI_Datatype site{};
+    MPI_Datatype block{};
+    MPI_Type_contiguous(static_cast<int>(layout.site_bytes), MPI_BYTE, &site);
     MPI_Type_create_subarray(4, partition.global.data(), partition.local().data(), partition.origin().data(),
-                             MPI_ORDER_FORTRAN, site_, &block_);
-    MPI_Type_commit(&site_);
-    MPI_Type_commit(&block_);
-    check(MPI_File_set_view(file_, layout.offset, MPI_BYTE, block_, "native", MPI_INFO_NULL));
+                             MPI_ORDER_FORTRAN, site, &block);
+    MPI_Type_commit(&block);
+    checked(
+        [&] { return MPI_File_set_view(file_, layout.offset, MPI_BYTE, block, "native", MPI_INFO_NULL); });
+    MPI_Type_free(&block);
+    MPI_Type_free(&site);
   }
-  ~BlockView() {
-    MPI_File_close(&file_);
-    MPI_Type_free(&block_);
-    MPI_Type_free(&site_);
-  }
-  BlockView(const BlockView&) = delete;
-  BlockView& operator=(const BlockView&) = delete;
 
   void transfer(std::int64_t offset, std::span<std::byte> bytes) const {
     const int count = static_cast<int>(bytes.size());
-    check(writing_ ? MPI_File_write_at_all(file_, offset, bytes.data(), count, MPI_BYTE, MPI_STATUS_IGNORE)
-                   : MPI_File_read_at_all(file_, offset, bytes.data(), count, MPI_BYTE, MPI_STATUS_IGNORE));
+    checked([&] {
+      return writing_ ? MPI_File_write_at_all(file_, offset, bytes.data(), count, MPI_BYTE, MPI_STATUS_IGNORE)
+                      : MPI_File_read_at_all(file_, offset, bytes.data(), count, MPI_BYTE, MPI_STATUS_IGNORE);
+    });
   }
-  void sync() const { check(MPI_File_sync(file_)); }
+  void sync() const {
+    checked([&] { return MPI_File_sync(file_); });
+  }
+  // Not left to the destructor, as it is collective.
+  void close() {
+    const pulse::Waiting waiting(pulse::Awaited::files);
+    MPI_File_close(&file_);
+  }
 
  private:
-  void check(int status) const {
+  void checked(const std::function<int()>& call) const {
     group_.on_each([&] {
+      const pulse::Waiting waiting(pulse::Awaited::files);
+      const int status = call();
       if (status == MPI_SUCCESS) return;
       std::array<char, MPI_MAX_ERROR_STRING> cause{};
       int length = 0;
@@ -86,13 +108,13 @@ class BlockView {
   std::filesystem::path path_;
   bool writing_;
   MPI_File file_{};
-  MPI_Datatype site_{};
-  MPI_Datatype block_{};
 };
 
 #endif
 
 }  // namespace
+
+bool IoGroup::works_in_background() { return ranks::threads_may_communicate(); }
 
 void IoGroup::on_first(const std::function<void()>& work) const {
   on_each([&] {
@@ -116,20 +138,17 @@ IoGroup::IoGroup() {
   // Open MPI's shared file pointers, which we do not use, take a semaphore that outlives a killed job.
   ::setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
   MPI_Comm communicator{};
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   MPI_Comm_dup(MPI_COMM_WORLD, &communicator);
   communicator_ = MPI_Comm_c2f(communicator);
 }
 
+// Freeing is collective, and an error may be this rank's alone.
 IoGroup::~IoGroup() {
-  if (ranks::count() == 1) return;
-  MPI_Comm communicator = MPI_Comm_f2c(communicator_);
+  if (ranks::count() == 1 || std::uncaught_exceptions() > 0) return;
+  MPI_Comm communicator = on_this_thread(communicator_);
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   MPI_Comm_free(&communicator);
-}
-
-bool IoGroup::works_in_background() {
-  int level = MPI_THREAD_MULTIPLE;
-  if (ranks::count() > 1) MPI_Query_thread(&level);
-  return level == MPI_THREAD_MULTIPLE;
 }
 
 void IoGroup::on_each(const std::function<void()>& work) const {
@@ -149,7 +168,8 @@ void IoGroup::on_each(const std::function<void()>& work) const {
     length = static_cast<int>(message.size());
     if (const auto* error = dynamic_cast<const Error*>(&failure)) code = static_cast<int>(error->code());
   }
-  MPI_Comm communicator = MPI_Comm_f2c(communicator_);
+  MPI_Comm communicator = on_this_thread(communicator_);
+  const pulse::Waiting waiting(pulse::Awaited::ranks);
   MPI_Allreduce(MPI_IN_PLACE, &failed_rank, 1, MPI_INT, MPI_MIN, communicator);
   if (failed_rank == ranks::count()) return;
   MPI_Bcast(code_and_length.data(), 2, MPI_INT, failed_rank, communicator);
@@ -161,14 +181,16 @@ void IoGroup::on_each(const std::function<void()>& work) const {
 
 Checksum IoGroup::combine(Checksum mine) const {
   if (ranks::count() > 1) {
-    MPI_Allreduce(MPI_IN_PLACE, &mine, 2, MPI_UINT32_T, MPI_BXOR, MPI_Comm_f2c(communicator_));
+    const pulse::Waiting waiting(pulse::Awaited::ranks);
+    MPI_Allreduce(MPI_IN_PLACE, &mine, 2, MPI_UINT32_T, MPI_BXOR, on_this_thread(communicator_));
   }
   return mine;
 }
 
 double IoGroup::max(double mine) const {
   if (ranks::count() > 1) {
-    MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_DOUBLE, MPI_MAX, MPI_Comm_f2c(communicator_));
+    const pulse::Waiting waiting(pulse::Awaited::ranks);
+    MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_DOUBLE, MPI_MAX, on_this_thread(communicator_));
   }
   return mine;
 }
@@ -178,20 +200,26 @@ void IoGroup::transfer(const Layout& layout, bool writing, const Chunk& chunk) c
     transfer_alone(layout, writing, chunk);
     return;
   }
-  const BlockView view(*this, MPI_Comm_f2c(communicator_), layout, writing);
-  for_each_chunk(layout, [&](std::int64_t first, std::span<std::byte> bytes) {
-    if (!writing) view.transfer(first * layout.site_bytes, bytes);
-    chunk(first, bytes);
-    if (writing) view.transfer(first * layout.site_bytes, bytes);
-  });
-  if (writing) view.sync();
+  BlockView view(*this, on_this_thread(communicator_), layout, writing);
+  try {
+    view.select(layout);
+    for_each_chunk(layout, [&](std::int64_t first, std::span<std::byte> bytes) {
+      if (!writing) view.transfer(first * layout.site_bytes, bytes);
+      on_each([&] { chunk(first, bytes); });
+      if (writing) view.transfer(first * layout.site_bytes, bytes);
+    });
+    if (writing) view.sync();
+  } catch (const Error&) {  // from on_each, so all ranks are here
+    view.close();
+    throw;
+  }
+  view.close();
 }
 
 #else
 
 IoGroup::IoGroup() = default;
 IoGroup::~IoGroup() = default;
-bool IoGroup::works_in_background() { return true; }
 void IoGroup::on_each(const std::function<void()>& work) const { work(); }
 Checksum IoGroup::combine(Checksum mine) const { return mine; }
 double IoGroup::max(double mine) const { return mine; }

@@ -25,6 +25,7 @@ struct Node {
   double launches = 0;  // by the host; a graph repeats them
   double declared_bytes = 0;
   double declared_flops = 0;
+  std::int64_t waits = 0;
 };
 
 std::vector<Node> nodes{{"job", Category::unaccounted, -1, nullptr, {}, 1, 0, 0, now()}};
@@ -34,7 +35,8 @@ std::int64_t peak_field_bytes = 0;
 const Device* watched = nullptr;
 
 void synchronise() {
-  if (watched != nullptr) watched->wait();
+  if (watched != nullptr) return watched->wait();
+  add_wait();
 }
 
 int child(std::string_view name, Category category) {
@@ -60,7 +62,7 @@ void describe(const std::vector<Node>& all, int index, int depth, Category inher
   const Category category = node.category == Category::unaccounted ? inherited : node.category;
   const double launches = std::max(node.launches, 1.0);
   report.tree.push_back({node.name, depth, node.calls, node.seconds, node.bytes,
-                         node.declared_bytes / launches, node.declared_flops / launches});
+                         node.declared_bytes / launches, node.declared_flops / launches, node.waits});
   if (category == Category::upload) report.uploaded_bytes += node.bytes;
   if (category == Category::download) report.downloaded_bytes += node.bytes;
   auto children = node.children;
@@ -113,6 +115,10 @@ void add_transfer(Category direction, std::size_t bytes, double seconds) {
   if (!inside_setup_or_io()) largest_transfer = std::max(largest_transfer, static_cast<std::int64_t>(bytes));
 }
 
+void add_wait() {
+  for (int index = current_node; index >= 0; index = nodes[index].parent) ++nodes[index].waits;
+}
+
 void add_cost(int node, double bytes, double flops) {
   ++nodes[node].launches;
   nodes[node].declared_bytes += bytes;
@@ -133,7 +139,8 @@ Scope::Scope(std::string_view name, Category category) : parent_(current_node) {
 
 Scope::~Scope() {
   try {
-    synchronise();
+    // After an error the launched work may be waiting for ranks that never come.
+    if (std::uncaught_exceptions() == 0) synchronise();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next call to the device reports it
   }
   if (watched != nullptr) watched->pop_range();
@@ -175,9 +182,11 @@ std::string format(const Report& report, double least_percent) {
                                  "seconds", "share");
   for (const Entry& entry : report.tree) {
     if (100 * entry.seconds < least_percent * total) continue;
-    text += fmt::format("{:<58}{:>10}{:>12.3f}{:>7.1f}%{}\n", std::string(2 * entry.depth, ' ') + entry.name,
-                        entry.calls, entry.seconds, 100 * entry.seconds / total,
-                        entry.transferred_bytes > 0 ? "  " + size_text(entry.transferred_bytes) : "");
+    text +=
+        fmt::format("{:<58}{:>10}{:>12.3f}{:>7.1f}%{}{}\n", std::string(2 * entry.depth, ' ') + entry.name,
+                    entry.calls, entry.seconds, 100 * entry.seconds / total,
+                    entry.transferred_bytes > 0 ? "  " + size_text(entry.transferred_bytes) : "",
+                    entry.host_waits > 0 ? fmt::format("  {} waits", entry.host_waits) : "");
   }
   text += "totals\n";
   for (int i = 1; i <= category_count; ++i) {

@@ -39,6 +39,7 @@ struct Entry {
   std::int64_t transferred_bytes;
   double bytes_per_call = 0;  // as a kernel declares them
   double flops_per_call = 0;
+  std::int64_t host_waits = 0;  // for the device, with those of the scopes below
 };
 
 struct Report {

@@ -15,6 +15,9 @@ int leaf(const std::string& name, Category category);
 void add_call(int node, double seconds);
 void add_transfer(Category direction, std::size_t bytes, double seconds);
 
+// The host has waited for the device. The CPU back end counts where a GPU's host would.
+void add_wait();
+
 // What one launch of a kernel has declared.
 void add_cost(int node, double bytes, double flops);
 

@@ -9,6 +9,7 @@
 
 #include "base/log.h"
 #include "communication/ranks.h"
+#include "communication/watchdog.h"
 #include "profile/profile.h"
 
 namespace trefoil {
@@ -70,10 +71,12 @@ void StopConditions::watch(std::optional<double> wall_time, std::filesystem::pat
     const double end = profile::now() + *left;
     deadline_ = std::min(deadline_.value_or(end), end);
   }
+  if (deadline_) watchdog::expect_end_at(*deadline_);
   if (deadline_) log::info("this job has {:.0f} s left", *deadline_ - profile::now());
 }
 
 std::optional<std::string> StopConditions::reason(std::optional<double> next_step_seconds) const {
+  if (next_step_seconds) watchdog::expect_steps_of(*next_step_seconds);
   StopCause mine = signalled;
   if (mine == StopCause::none && ranks::is_first()) {
     if (deadline_ && next_step_seconds && profile::now() + *next_step_seconds > *deadline_) {

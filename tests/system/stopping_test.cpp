@@ -76,6 +76,13 @@ TEST_F(Stopping, AllRanksOnASignalToOne) {
   kill(process.ranks().back(), SIGUSR1);
   expect_clean_stop(process.finish(), "SIGUSR1");
 }
+
+TEST_F(Stopping, ARankThatStallsIsNamedSoonAfterTheWallTime) {
+  Process process(folder.path(), job(gauge, {"out", {endless, "run.wall_time=15s"}, 2}));
+  ASSERT_TRUE(process.wait_for_log("trajectory 2:"));
+  kill(process.ranks().back(), SIGSTOP);
+  EXPECT_TRUE(ends_with(process.finish(), 1, {"has stood still", ": rank ", "is not answering"}));
+}
 #endif
 
 class LongJob : public ChainTest {
