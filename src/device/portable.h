@@ -99,6 +99,18 @@ TREFOIL_INLINE To bits_as(const From& from) {
   return to;
 }
 
+// offset + high_weight * (the high half of one word) + low_weight * (the low half of another). The halves are
+// signed, and the weights fit a byte. It takes a GPU two instructions.
+TREFOIL_INLINE std::int32_t add_halves(std::int32_t high, int high_weight, std::int32_t low, int low_weight,
+                                       std::int32_t offset) {
+#ifdef __CUDA_ARCH__
+  return __dp2a_lo(static_cast<int>(__byte_perm(low, high, 0x7610)),
+                   (high_weight & 0xff) << 8 | (low_weight & 0xff), offset);
+#else
+  return offset + high_weight * (high >> 16) + low_weight * static_cast<std::int16_t>(low);
+#endif
+}
+
 // The unit of one memory access.
 template <class T>
 struct alignas(16) Chunk {

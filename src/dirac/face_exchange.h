@@ -23,10 +23,8 @@ class FaceExchange {
       if (!field.lattice().has_halo(mu)) continue;
       const int sites = geometry.half_volume() / extent[mu];
       const auto view = [&](const std::byte* buffer) {
-        auto* data = const_cast<std::byte*>(buffer);
-        return FaceView<P>{{reinterpret_cast<Chunk<Complex<RealOf<P>>>*>(data)},
-                           reinterpret_cast<float*>(data + FaceView<P>::Storage::bytes(flavours * sites)),
-                           sites};
+        using Data = decltype(FaceView<P>::Storage::data);
+        return FaceView<P>{{reinterpret_cast<Data>(const_cast<std::byte*>(buffer))}, sites};
       };
       Extents first{};
       Extents size = field.lattice().partition().local();
@@ -35,7 +33,7 @@ class FaceExchange {
       pack_.slices[face] = Box(first, size);
       pack_.outboxes[face] = view(channel_->outbox(face));
       neighbours_.halos[face] = view(channel_->inbox(face));
-      bytes_[face] = padded_to_tiles(flavours * sites) * FaceView<P>::site_bytes;
+      bytes_[face] = FaceView<P>::Storage::bytes(flavours * sites);
       pack_items_ += flavours * sites;
     }
   }

@@ -26,7 +26,7 @@ struct HoppingForce {
       Matrix w{};
       TREFOIL_NO_UNROLL
       for (int f = 0; f < flavours; ++f) {
-        const auto there = project<face>(far.across<face, true>(s, index, f).unscaled);
+        const auto there = project<face>(far.across<face, true>(s, index, f));
         const auto here = project<opposite(face)>(near.load(site + f * far.flavour_stride));
         TREFOIL_UNROLL
         for (int i = 0; i < 6; ++i) {

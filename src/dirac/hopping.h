@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/launch.h"
-#include "dirac/spin.h"
+#include "dirac/faces.h"
 #include "lattice/lanes.h"
 
 namespace trefoil {
@@ -43,31 +43,6 @@ struct HopLinks {
   }
 };
 
-// As SpinorView gives them.
-template <class Real>
-struct Neighbour {
-  SiteSpinor<Real> unscaled;
-  Real scale;
-};
-
-// The projected neighbours beyond one face, unrounded, so that they equal what a local neighbour gives.
-// Site number flavour * sites + face_index.
-template <Precision P>
-struct FaceView {
-  using Real = RealOf<P>;
-  using Storage = Tiles<Complex<Real>, 6>;
-  static constexpr int site_bytes = Storage::site_bytes + (P == Precision::half ? 4 : 0);
-
-  Storage tiles;
-  float* scales;
-  int sites;
-
-  TREFOIL_INLINE void store(int site, const HalfSpinor<Real>& h, [[maybe_unused]] Real scale) const {
-    tiles.store(site, h);
-    if constexpr (P == Precision::half) scales[site] = scale;
-  }
-};
-
 // Among the sites of one parity in a slice of constant coordinate mu.
 TREFOIL_INLINE int face_index(const Site& extent, Site s, int mu) {
   int index = 0;
@@ -89,9 +64,10 @@ struct Neighbours {
   Site stride;                                // of Geometry::index
   std::array<FaceView<P>, face_count> halos;  // without sites where there is none
 
-  // `index` is Geometry::index(s). A halo's h comes as the spinor (h, 0), which projects to h again.
+  // `index` is Geometry::index(s). In 16 bits this is the projected neighbour. Otherwise it is the neighbour
+  // itself, which a CPU projects for several lanes at once; a halo's h comes as (h, 0), which projects to h.
   template <int Face, bool Boundary>
-  TREFOIL_INLINE Neighbour<Real> across(Site s, int index, int flavour) const {
+  TREFOIL_INLINE auto across(Site s, int index, int flavour) const {
     constexpr int mu = Face / 2;
     constexpr bool forward = Face % 2 == 1;
     const bool wraps = s[mu] == (forward ? extent[mu] - 1 : 0);
@@ -102,21 +78,31 @@ struct Neighbours {
       const bool beyond = wraps && halo.sites > 0;
       const int halo_site = flavour * halo.sites + face_index(extent, s, mu);
       if constexpr (P == Precision::half) {
-        if (beyond) return {joined(halo.tiles.load(halo_site), {}), halo.scales[halo_site]};
+        return beyond ? halo.load(halo_site) : local<Face>(site);
       } else {
         // Choosing between addresses instead of branching lets the loads of all faces overlap.
         using Half = ReadTiles<Complex<Real>, 6>;
         const Half upper{beyond ? halo.tiles.chunk(halo_site, 0) : field.tiles.chunk(site, 0)};
         const auto lower = upper.load(0, beyond ? 0 : Half::chunks);
-        return {joined(upper.load(0), lower, beyond), 1};
+        return joined(upper.load(0), lower, beyond);
       }
+    } else {
+      return local<Face>(site);
     }
-    return {field.unscaled(site), field.scale(site)};
   }
 
  private:
+  template <int Face>
+  TREFOIL_INLINE auto local(int site) const {
+    if constexpr (P == Precision::half) {
+      return projection_of<Face>(field, site);
+    } else {
+      return field.unscaled(site);
+    }
+  }
+
   TREFOIL_INLINE static SiteSpinor<Real> joined(const HalfSpinor<Real>& upper, const HalfSpinor<Real>& lower,
-                                                bool drop_lower = false) {
+                                                bool drop_lower) {
     SiteSpinor<Real> psi;
     TREFOIL_UNROLL
     for (int i = 0; i < 6; ++i) {
@@ -214,13 +200,21 @@ struct Hopping {
   TREFOIL_SHARED void add_neighbour(SiteSpinor<Lanes<Real>>& sum, const ColourMatrix<Lanes<Real>>& u,
                                     const Places& places, int flavour) const {
     Lanes<Real> weight = factor;
-    const auto psi = gather([&](int lane) {
+    const auto values = gather([&](int lane) {
       const auto neighbour =
           neighbours.template across<Face, Boundary>(places.sites[lane], places.indices[lane], flavour);
-      if constexpr (P == Precision::half) set_lane(weight, lane, factor * neighbour.scale);
-      return neighbour.unscaled;
+      if constexpr (P == Precision::half) {
+        set_lane(weight, lane, factor * neighbour.scale);
+        return neighbour.unscaled;
+      } else {
+        return neighbour;
+      }
     });
-    add_hop<Face, P>(sum, weight, u, project<Face, P>(psi));
+    if constexpr (P == Precision::half) {
+      add_hop<Face, P>(sum, weight, u, values);
+    } else {
+      add_hop<Face, P>(sum, weight, u, project<Face>(values));
+    }
   }
 };
 
@@ -228,7 +222,7 @@ struct Hopping {
 template <Precision P>
 struct PackFaces {
   static std::string name() { return kernel_name("pack faces", P); }
-  static Cost cost() { return {SpinorView<P>::site_bytes + FaceView<P>::site_bytes, 12}; }
+  static Cost cost() { return {SpinorView<P>::site_bytes + FaceView<P>::Storage::site_bytes, 12}; }
 
   TREFOIL_INLINE void operator()(int item) const {
     for_each_constant<face_count>([&](auto face) {
@@ -238,7 +232,7 @@ struct PackFaces {
         const Site first = slices[face()].site(2 * (item - flavour * outbox.sites));
         const Site s = first.moved(face() < 2 ? 1 : 0, first.parity() == parity ? 0 : 1);
         const int site = geometry.half_index(s) + flavour * geometry.half_volume();
-        outbox.store(item, project<opposite(face()), P>(field.unscaled(site)), field.scale(site));
+        outbox.template store<opposite(face())>(item, field, site);
       }
       item -= flavours * outbox.sites;
     });

@@ -27,14 +27,13 @@ TREFOIL_INLINE Complex<Real> times_power_of_i(int exponent, Complex<Real> a) {
   return (exponent & 2) != 0 ? -turned : turned;
 }
 
-// For a `psi` from SpinorView<P>::unscaled.
-template <int Face, Precision P = Precision::full, class Real>
+template <int Face, class Real>
 TREFOIL_INLINE HalfSpinor<Real> project(const SiteSpinor<Real>& psi) {
   HalfSpinor<Real> h;
   TREFOIL_UNROLL
   for (int i = 0; i < 6; ++i) {
     const auto lower = times_power_of_i(power(Face, i / 3), psi[6 + 3 * partner(Face, i / 3) + i % 3]);
-    h[i] = low_unit<P> == 1 ? psi[i] + lower : mad(Real{low_unit<P>}, lower, psi[i]);
+    h[i] = psi[i] + lower;
   }
   return h;
 }
