@@ -50,19 +50,28 @@ class BenchCommand : public Command {
   std::string summary() const override { return "Time kernels and solvers against the memory roofline"; }
 
   std::vector<Argument> arguments() override {
-    return {{"--lattice", &size_, "X,Y,Z,T; by default 24,24,24,48 on a GPU and 8,8,8,8 on a CPU"},
-            {"--grid", &grid_, "The process grid X,Y,Z,T; by default it is chosen"},
-            {"--only", &only_, "Time only the operations whose names contain one of these texts"},
-            {"--json", &json_, "Also write the results to this file"}};
+    return {
+        {"--lattice", &size_, "X,Y,Z,T; by default 24,24,24,48 on a GPU and 8,8,8,8 on a CPU"},
+        {"--grid", &grid_, "The process grid X,Y,Z,T; by default it is chosen"},
+        {"--self-halo", &self_halo_, "Directions, such as yzt, in which a rank exchanges halos with itself"},
+        {"--only", &only_, "Time only the operations whose names contain one of these texts"},
+        {"--json", &json_, "Also write the results to this file"}};
   }
 
   CommonUse uses() const override { return {.backend = true}; }
 
   ExitCode run(const CommonOptions& common) override {
-    start_backend(common.backend);
+    const std::string along = self_halo_.value_or("");
+    if (along.find_first_not_of("xyzt,") != std::string::npos)
+      throw InputError("--self-halo takes x, y, z and t");
+    std::array<bool, 4> self_halo{};
+    for (int mu = 0; mu < 4; ++mu) self_halo[mu] = along.find("xyzt"[mu]) != std::string::npos;
+    BackendOptions backend = common.backend;
+    backend.through_self = !along.empty();
+    start_backend(backend);
     if (size_.empty()) size_ = on_gpu() ? std::vector{24, 24, 24, 48} : std::vector{8, 8, 8, 8};
     const auto grid = grid_.empty() ? std::nullopt : std::optional(four_extents(grid_, "--grid", 1));
-    const Lattice lattice(job_partition(four_extents(size_, "--lattice", 2), grid));
+    const Lattice lattice(job_partition(four_extents(size_, "--lattice", 2), grid), self_halo);
     const analysis::Benchmark benchmark = analysis::run_benchmark(lattice, only_);
     if (benchmark.operations.empty()) throw InputError("--only matches no operation");
     if (!ranks::is_first()) return ExitCode::done;
@@ -78,6 +87,7 @@ class BenchCommand : public Command {
   std::vector<int> size_;
   std::vector<int> grid_;
   std::vector<std::string> only_;
+  std::optional<std::string> self_halo_;
   std::optional<std::string> json_;
 };
 

@@ -36,8 +36,8 @@ void add_common_options(CLI::App& app, const CommonUse& use, CommonOptions& comm
       ->group(shown_if(use.settings));
   add_choice(app, "--backend", common.backend.choice, {"auto", "cuda", "cpu"}, "Where the kernels run")
       ->group(shown_if(use.backend));
-  add_choice(app, "--transport", common.backend.transport, {"auto", "peer", "device", "staged"},
-             "How halos travel between GPUs")
+  add_choice(app, "--transport", common.backend.transport, {"auto", "peer", "device", "staged", "nccl"},
+             "How halos and sums travel between GPUs")
       ->group(shown_if(use.backend));
   app.add_flag("--share-gpu", common.backend.share_gpu, "Let several ranks use one GPU")
       ->group(shown_if(use.backend));

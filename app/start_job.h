@@ -19,6 +19,7 @@ inline Input start_job(const std::string& input_file, const CommonOptions& commo
   log::info("{}", version());
   BackendOptions backend = common.backend;
   backend.sites = volume(input.lattice.size);
+  backend.through_self = input.lattice.self_halo != std::array<bool, 4>{};
   start_backend(backend);
   return input;
 }

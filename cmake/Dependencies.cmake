@@ -36,6 +36,17 @@ if(missing)
                       "See docs/install.md.")
 endif()
 
+# Only NCCL's header is needed: a job loads the library if it is there.
+set(trefoil_has_nccl OFF)
+if(TREFOIL_CUDA AND TREFOIL_NCCL)
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ENV NCCL_HOME ENV CPATH ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
+  if(NCCL_INCLUDE_DIR)
+    set(trefoil_has_nccl ON)
+  else()
+    message(STATUS "Building without NCCL, so MPI carries all that leaves a node. NCCL_HOME can name it.")
+  endif()
+endif()
+
 # yaml-cpp put its target in a namespace with version 0.8.
 if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)

@@ -6,8 +6,13 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <exception>
+#include <tuple>
 
 #include "base/errors.h"
+#include "communication/placement.h"
+#include "communication/ranks.h"
+#include "device/backend.h"
 
 namespace trefoil {
 namespace {
@@ -54,9 +59,58 @@ class CpuHaloMemory : public HaloMemory {
 
 }  // namespace
 
-const HaloMemory& cpu_halo_memory() {
+const HaloMemory& halo_memory() {
+  if constexpr (gpu::built) {
+    if (on_gpu()) return gpu_halo_memory();
+  }
   static const CpuHaloMemory memory;
   return memory;
+}
+
+SharedBlock::SharedBlock(std::size_t bytes, bool with_peers) : with_peers_(with_peers) {
+  HaloMemory::Handle handle{};
+  ranks::together([&] { own_ = halo_memory().allocate(bytes, handle); });
+  if (!with_peers) return;
+  const auto handles = ranks::all_gather(handle);
+  const std::vector<Seat>& seats = job_seats();
+  try {
+    ranks::together([&] {
+      for (int rank = 0; rank < ranks::count(); ++rank) {
+        if (rank == ranks::rank() || seats[rank].host != seats[ranks::rank()].host) continue;
+        peers_[rank] = halo_memory().map(handles[rank], bytes);
+        if (peers_[rank]) continue;
+        throw DeviceError(fmt::format(
+            "rank {} cannot map the memory of rank {} on the same node. Peer copies need each rank "
+            "to see all GPUs of its node",
+            ranks::rank(), rank));
+      }
+    });
+  } catch (const DeviceError&) {
+    peers_.clear();
+    ranks::barrier();
+    throw;
+  }
+}
+
+// A block may only be freed after the peers have unmapped it. After an error they may never say so, and it is
+// left to the end of the process.
+SharedBlock::~SharedBlock() {
+  try {
+    if (std::uncaught_exceptions() == 0) {
+      synchronise();
+      peers_.clear();
+      if (with_peers_) ranks::barrier();
+      return;
+    }
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the next call to the device reports it
+  }
+  std::ignore = own_.release();
+  for (auto& [rank, block] : peers_) std::ignore = block.release();
+}
+
+std::byte* SharedBlock::of(int rank) const {
+  if (rank == ranks::rank()) return own_.get();
+  return peers_.contains(rank) ? peers_.at(rank).get() : nullptr;
 }
 
 }  // namespace trefoil

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "communication/halo_memory.h"
 #include "device/cuda_support.h"
+#include "device/gpu.h"
 
 namespace trefoil {
 namespace {
@@ -21,6 +22,8 @@ class GpuHaloMemory : public HaloMemory {
     constexpr std::size_t page = 2 << 20;
     void* data = nullptr;
     gpu::check(cudaMalloc(&data, (bytes + page - 1) / page * page), "allocating halos");
+    gpu::clear(data, bytes);
+    gpu::synchronise();
     cudaIpcMemHandle_t exported{};
     handle = ipc_succeeded(cudaIpcGetMemHandle(&exported, data)) ? std::bit_cast<Handle>(exported) : Handle{};
     return {static_cast<std::byte*>(data), cudaFree};

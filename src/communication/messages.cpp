@@ -33,12 +33,6 @@ struct Messages::Requests {
   std::vector<MPI_Request> receives;
 };
 
-bool messages_can_travel() {
-  int finalised = 0;
-  MPI_Finalized(&finalised);
-  return finalised == 0;
-}
-
 void Messages::send(const void* data, std::size_t bytes, int to, int tag) {
   MPI_Isend(data, words_of(bytes), MPI_UINT32_T, to, tag, MPI_COMM_WORLD, &requests_->sends.emplace_back());
 }
@@ -51,11 +45,14 @@ void Messages::receive(void* data, std::size_t bytes, int from, int tag) {
 std::optional<int> Messages::next_arrival() {
   const pulse::Waiting waiting(pulse::Awaited::ranks);
   auto& [sends, receives] = *requests_;
-  int index = MPI_UNDEFINED;
-  MPI_Status status{};
-  if (!receives.empty()) MPI_Waitany(static_cast<int>(receives.size()), receives.data(), &index, &status);
-  if (index != MPI_UNDEFINED) return status.MPI_TAG;
-  if (!sends.empty()) MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
+  for (int done = receives.empty() ? 1 : 0; done == 0 && !abandoned_;) {
+    int index = MPI_UNDEFINED;
+    MPI_Status status{};
+    MPI_Testany(static_cast<int>(receives.size()), receives.data(), &index, &done, &status);
+    if (index != MPI_UNDEFINED) return status.MPI_TAG;
+  }
+  for (int done = sends.empty() ? 1 : 0; done == 0 && !abandoned_;)
+    MPI_Testall(static_cast<int>(sends.size()), sends.data(), &done, MPI_STATUSES_IGNORE);
   sends.clear();
   receives.clear();
   return std::nullopt;
@@ -64,8 +61,6 @@ std::optional<int> Messages::next_arrival() {
 #else
 
 struct Messages::Requests {};
-
-bool messages_can_travel() { return false; }
 
 void Messages::send(const void* /*data*/, std::size_t /*bytes*/, int /*to*/, int /*tag*/) {
   throw std::logic_error("a build without MPI has no other rank to send to");

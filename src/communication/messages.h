@@ -1,6 +1,7 @@
 // Messages between two ranks, several under way at once.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -9,9 +10,6 @@ namespace trefoil {
 
 // Whether MPI takes GPU memory; nothing if it cannot say.
 std::optional<bool> mpi_takes_gpu_memory();
-
-// False once MPI has been shut down.
-bool messages_can_travel();
 
 // Sizes are rounded up to whole words of 4 bytes, so that a message may pass 2 GB.
 class Messages {
@@ -28,14 +26,13 @@ class Messages {
   // sent have gone, and returns nothing.
   std::optional<int> next_arrival();
 
-  void finish() {
-    while (next_arrival()) {
-    }
-  }
+  // From any thread: next_arrival waits no more, and leaves what is under way to itself.
+  void abandon() { abandoned_ = true; }
 
  private:
   struct Requests;
   std::unique_ptr<Requests> requests_;
+  std::atomic<bool> abandoned_ = false;
 };
 
 }  // namespace trefoil

@@ -7,7 +7,8 @@
 namespace trefoil {
 
 // A fixed sequence of launches, which a GPU replays as a graph once it has run and its kernels are tuned.
-// `body` must not allocate, download, or depend on host values that change.
+// `body` must not allocate, download, or depend on host values that change. It may exchange halos, sum and
+// gather, and call another Repeated. Calling it is collective. Where MPI carries the data there is no graph.
 class Repeated {
  public:
   explicit Repeated(std::function<void()> body) : body_(std::move(body)) {}
@@ -24,7 +25,8 @@ class Repeated {
   bool warm_ = false;
 };
 
-// Runs `send`; then `receive` while `interior` runs, on a GPU in two streams.
+// Runs `send` and then `receive`; on a GPU in a second stream, beside `interior`. That must not communicate,
+// nor write what the other two read.
 void overlap(const std::function<void()>& send, const std::function<void()>& interior,
              const std::function<void()>& receive);
 

@@ -103,6 +103,16 @@ const std::vector<Seat>& job_seats() {
   return gathered_seats().empty() ? gather_seats({}) : gathered_seats();
 }
 
+std::vector<int> node_numbers(std::span<const Seat> seats) {
+  std::vector<int> numbers(seats.size());
+  int number = 0;
+  for (const std::vector<int>& node : ranks_by_node(seats)) {
+    for (const int rank : node) numbers[rank] = number;
+    ++number;
+  }
+  return numbers;
+}
+
 int ranks_per_node(std::span<const Seat> seats) {
   const auto elsewhere = [&](const Seat& seat) { return seat.host != seats.front().host; };
   return static_cast<int>(std::find_if(seats.begin(), seats.end(), elsewhere) - seats.begin());

@@ -25,6 +25,9 @@ const std::vector<Seat>& gather_seats(std::span<const DeviceId> visible);
 // What gather_seats found. Collective if that has not run, and then without devices.
 const std::vector<Seat>& job_seats();
 
+// For each rank, the number of its node. Nodes are in the order of their first ranks.
+std::vector<int> node_numbers(std::span<const Seat> seats);
+
 // The length of the run of ranks that share the first rank's host.
 int ranks_per_node(std::span<const Seat> seats);
 

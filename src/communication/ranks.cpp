@@ -4,8 +4,10 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/errors.h"
 #include "base/log.h"
 #include "base/pulse.h"
+#include "communication/routes.h"
 #include "communication/watchdog.h"
 
 #if TREFOIL_MPI
@@ -28,6 +30,19 @@ bool threads_may_communicate() { return has_thread_support; }
 void broadcast(std::string& text, int root) {
   text.resize(broadcast_value(text.size(), root));
   broadcast(std::as_writable_bytes(std::span(text)), root);
+}
+
+void together(const std::function<void()>& work) {
+  std::string failure;
+  try {
+    work();
+  } catch (const DeviceError& error) {
+    failure = error.what();
+  }
+  const int first_failed = count() - static_cast<int>(max(failure.empty() ? 0 : count() - rank()));
+  if (first_failed == count()) return;
+  broadcast(failure, first_failed);
+  throw DeviceError(failure);
 }
 
 #if TREFOIL_MPI
@@ -55,6 +70,7 @@ World::World() {
 }
 
 World::~World() {
+  set_job_routes({});
   barrier();  // the last wait that the watchdog can see
   if (rank_count > 1) watchdog::stop();
   if (started_by_launcher()) MPI_Finalize();
@@ -100,7 +116,7 @@ void abort(int exit_code) {
 #else
 
 World::World() = default;
-World::~World() = default;
+World::~World() { set_job_routes({}); }
 void barrier() {}
 void sum(std::span<std::int64_t> /*values*/) {}
 double max(double value) { return value; }

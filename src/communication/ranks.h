@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ double max(double value);
 void broadcast(std::span<std::byte> bytes, int root = 0);
 void broadcast(std::string& text, int root = 0);
 std::vector<std::byte> all_gather_bytes(std::span<const std::byte> mine);
+
+// If `work` throws a DeviceError on any rank, all throw that of the lowest such rank.
+void together(const std::function<void()>& work);
 
 template <class Plain>
 Plain broadcast_value(Plain value, int root = 0) {

@@ -13,14 +13,11 @@
 #include "communication/messages.h"
 #include "communication/placement.h"
 #include "communication/ranks.h"
-#include "communication/transport.h"
 #include "device/backend.h"
 #include "device/gpu.h"
 
 namespace trefoil {
 namespace {
-
-TransportPlan chosen_transports;
 
 // Ranks that no launcher has pinned would each start a thread on every core of their node. Threads with
 // little to do mostly spin, which on a busy machine slows a run many times over.
@@ -59,17 +56,19 @@ void start_backend(const BackendOptions& options) {
   const std::size_t ranks_on_node = std::ranges::count(seats, seats[ranks::rank()].host, &Seat::host);
   share_host(ranks_on_node);
   choose_thread_count(options.sites, ranks_on_node);
-  if (ranks::count() > 1) {
-    chosen_transports = plan_transports(options.transport, any_gpu, any_gpu ? mpi_takes_gpu_memory() : false);
-  }
 
   log::info("back end: {}", backend_description());
   if (any_gpu || ranks::count() > 1) {
     for (const std::string& line : describe_placement(seats, ordinals)) log::info("node {}", line);
   }
   warn_of_unjoined_tasks();
-}
 
-const TransportPlan& transport_plan() { return chosen_transports; }
+  set_job_routes({});
+  if (ranks::count() == 1 && !options.through_self) return;
+  const bool asks_mpi = any_gpu && ranks::count() > 1;
+  set_job_routes(
+      find_routes(options.transport, {any_gpu, options.share_gpu && ranks::count() > 1, built_with_nccl,
+                                      asks_mpi ? mpi_takes_gpu_memory() : std::nullopt}));
+}
 
 }  // namespace trefoil

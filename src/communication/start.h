@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "communication/transport.h"
+#include "communication/routes.h"
 
 namespace trefoil {
 
@@ -15,6 +15,7 @@ struct BackendOptions {
   TransportChoice transport = TransportChoice::automatic;
   bool share_gpu = false;
   std::optional<std::int64_t> sites{};  // of the whole lattice; few of them get few threads
+  bool through_self = false;  // a lone rank takes the whole path of many: it sends its sums to itself
 };
 
 // Collective. Picks and logs the back end, before any field exists. Until then it is the CPU.

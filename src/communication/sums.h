@@ -17,18 +17,20 @@ class Sums {
 
   std::int64_t* slot(int index) const { return words_.data<std::int64_t>() + index * exact::words_per_slot; }
 
-  // Collective. The totals over all ranks.
+  // Collective. The totals over all ranks, for which the host waits.
   std::vector<double> collect() const;
 
-  // Collective. Makes every rank's first `count` slots hold the sums over all ranks.
+  // Collective. Makes every rank's first `count` slots hold the sums over all ranks. It may be part of a
+  // `Repeated`.
   void combine_ranks(int count);
 
  private:
-  std::vector<std::int64_t> global_words(int count) const;
-
   int count_;
   Buffer words_;
 };
+
+// Collective. The words of the sums in `count` slots, added up over the replicas and the ranks.
+std::vector<std::int64_t> summed_on_host(const std::int64_t* slots, int count);
 
 // The largest of some non-negative numbers, to which a kernel contributes with `raise_to`.
 class Maximum {

@@ -39,6 +39,22 @@ TREFOIL_INLINE double word_value(std::int64_t word, int index) {
   return index == non_finite_word ? NAN : std::scalbn(static_cast<double>(word), digit_bits * index - 1074);
 }
 
+// Word `index` of a slot, added up over the replicas, which are set to zero.
+TREFOIL_INLINE std::int64_t take_word(std::int64_t* slot, int index) {
+  std::int64_t word = 0;
+  TREFOIL_UNROLL
+  for (int replica = 0; replica < replicas; ++replica) word += slot[replica * words_per_sum + index];
+  TREFOIL_UNROLL
+  for (int replica = 0; replica < replicas; ++replica) slot[replica * words_per_sum + index] = 0;
+  return word;
+}
+
+// Adds the replicas of `count` slots to the words of as many sums.
+inline void add_replicas(std::int64_t* words, const std::int64_t* slots, int count) {
+  for (int i = 0; i < count * words_per_slot; ++i)
+    words[i / words_per_slot * words_per_sum + i % words_per_sum] += slots[i];
+}
+
 inline void add(std::int64_t* words, double term) {
   const Digits d = digits(term);
   words[d.first_word] += d.low;

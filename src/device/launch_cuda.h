@@ -9,10 +9,11 @@ namespace trefoil::gpu {
 
 constexpr unsigned whole_warp = 0xffffffff;
 
-__device__ inline void begin_kernel(const Stamp& stamp) {
+// `next_may_start` lets the blocks of the next kernel take their places while this one runs.
+__device__ inline void begin_kernel(const Stamp& stamp, [[maybe_unused]] bool next_may_start = true) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
+  if (next_may_start) asm volatile("griddepcontrol.launch_dependents;");
 #endif
   if (blockIdx.x != 0 || threadIdx.x != 0) return;
   unsigned long long time = 0;

@@ -45,6 +45,14 @@ TEST_F(SameBits, WithHalosThatARankExchangesWithItself) {
   expect_unbroken(quarks, "out");
 }
 
+TEST_F(SameBits, In16BitsWhenHalosAndSumsGoThroughPeerMemory) {
+  const Words half{"solver.precision=half", length(1)};
+  Launch whole_path = job(quarks, {"out", half + Words{"lattice.self_halo=[x,y,z,t]"}});
+  whole_path.command = whole_path.command + Words{"--transport", "peer"};
+  ASSERT_TRUE(ends_with(execute(whole_path), 0, {"8 faces by peer copies", "ordered in the stream"}));
+  expect_unbroken(quarks, "out", {half[0]});
+}
+
 TEST_F(SameBits, AtAnyLogLevel) {
   Launch verbose = job(quarks, {"out", {length(2)}});
   verbose.command = verbose.command + Words{"--log-level", "debug"};
