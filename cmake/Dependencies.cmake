@@ -17,7 +17,7 @@ need(yaml-cpp libyaml-cpp-dev)
 need(CLI11 libcli11-dev)
 need(nlohmann_json nlohmann-json3-dev)
 need(pugixml libpugixml-dev)
-need(Boost libboost-dev NO_MODULE)
+need(BoostHeaders libboost-dev)
 need(ZLIB zlib1g-dev)
 need(HDF5 "libhdf5-dev, 1.10.7 or later" 1.10.7 COMPONENTS C)
 need(Random123 librandom123-dev)
@@ -33,7 +33,7 @@ endif()
 if(missing)
   message(FATAL_ERROR "These libraries were not found (in brackets, Debian's package):\n${missing}"
                       "Install them, load their modules, or add their prefixes to CMAKE_PREFIX_PATH. "
-                      "See docs/install.md.")
+                      "scripts/build --fetch-libraries downloads all but HDF5 and MPI. See docs/install.md.")
 endif()
 
 # Only NCCL's header is needed: a job loads the library if it is there.

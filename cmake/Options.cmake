@@ -49,7 +49,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
 
 if(TREFOIL_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 80-real 90-real CACHE STRING "GPU architectures")
+    # 90 is also PTX, which the driver compiles for later GPUs.
+    set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPU architectures")
   endif()
   if(TREFOIL_NVCC AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
     set(CMAKE_CUDA_COMPILER ${TREFOIL_NVCC})

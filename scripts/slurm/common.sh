@@ -3,7 +3,7 @@
 #
 # A machine is a folder with
 #   job.sbatch   the #SBATCH lines and the network's settings; called as job.sbatch MACHINE COMMAND...
-#   modules.sh   the modules, for building and running
+#   modules.sh   the modules, for building and running, and the GPU architecture
 #   bind         optional: pins one rank to its cores and network adapter
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -57,25 +57,28 @@ submit() {
       [[ $variable =~ ^SLURM_(CONF|CONF_SERVER|MPI_TYPE)$ ]] || forget+=(-u "$variable")
     done
   fi
-  env "${forget[@]}" sbatch --job-name="$name" --output=%x-%j.log "${sbatch_options[@]}" \
+  env "${forget[@]}" sbatch --job-name="$name" --output=%x-%j.log --open-mode=append "${sbatch_options[@]}" \
     "$machine/job.sbatch" "$machine" "$here/$(basename "$0")" --in-job "$@"
 }
 
 # launch SRUN_OPTION... -- TREFOIL_ARGUMENT...
 launch() {
-  local options=() cores=(--cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
+  local options=() hidden=() cores=(--cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
   while [[ $1 != -- ]]; do
     options+=("$1")
     shift
   done
   shift
-  # Since SLURM 22.05 srun does not inherit the CPUs per task. Naming them implies --exact, which could keep
-  # a step from the cores that bind asks for.
-  if [[ -x $machine/bind ]]; then cores=(--cpu-bind=none "$machine/bind"); fi
+  # srun inherits the CPUs per task, except in SLURM 22.05 and 23.02, so they are named. Either way they imply
+  # --exact, which could keep a step from the cores that bind asks for: there srun must not learn of them.
+  if [[ -x $machine/bind ]]; then
+    cores=(--cpu-bind=none "$machine/bind")
+    hidden=(-u SLURM_CPUS_PER_TASK -u SLURM_TRES_PER_TASK -u SRUN_CPUS_PER_TASK)
+  fi
   # srun would kill the other ranks when the first exits with 75, and report the signal instead. So it
   # waits, and only ends ranks that outlive another by two minutes. The process grid assumes that a node
   # holds consecutive ranks.
   OMP_NUM_THREADS=${OMP_NUM_THREADS:-${SLURM_CPUS_PER_TASK:-1}} \
-    srun --kill-on-bad-exit=0 --wait=120 --distribution=block \
+    env "${hidden[@]}" srun --kill-on-bad-exit=0 --wait=120 --distribution=block \
     "${options[@]}" "${cores[@]}" "$TREFOIL" "$@" "${trefoil_options[@]}"
 }

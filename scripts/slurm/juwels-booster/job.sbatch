@@ -14,5 +14,7 @@ source "$1/modules.sh"
 
 # GPUDirect RDMA for all but small messages.
 export UCX_IB_GPU_DIRECT_RDMA=yes UCX_RNDV_SCHEME=put_zcopy UCX_RNDV_THRESH=16384 UCX_MEMTYPE_CACHE=n
+# NCCL's ranks find each other over InfiniBand.
+export NCCL_SOCKET_IFNAME=ib0
 
 exec "${@:2}"

@@ -14,7 +14,7 @@ set -e
 # shellcheck source=/dev/null
 source "$1/modules.sh"
 
-# Each rank has four cores (see bind).
-export OMP_NUM_THREADS=4 UCX_MEMTYPE_CACHE=n
+# Each rank has four cores (see bind). Open MPI must use UCX, or fail, and not fall back on a slow network.
+export OMP_NUM_THREADS=4 OMPI_MCA_pml=ucx UCX_MEMTYPE_CACHE=n
 
 exec "${@:2}"

@@ -16,6 +16,7 @@ class Trefoil(CMakePackage, CudaPackage):
     version("main", branch="main")
 
     variant("mpi", default=True, description="Run on many ranks")
+    variant("nccl", default=True, when="+cuda", description="Halos and sums between nodes by NCCL")
     variant("lime", default=False, description="Frame LIME records with c-lime")
 
     depends_on("c", type="build")
@@ -36,6 +37,7 @@ class Trefoil(CMakePackage, CudaPackage):
     depends_on("zlib-api")
     depends_on("c-lime", when="+lime")
     depends_on("cuda@12:", when="+cuda")
+    depends_on("nccl@2.14:", when="+nccl", type=("build", "link", "run"))
     depends_on("mpi", when="+mpi")
 
     conflicts("%gcc@:10", msg="trefoil is written in C++20")
@@ -46,6 +48,7 @@ class Trefoil(CMakePackage, CudaPackage):
         arguments = [
             self.define_from_variant("TREFOIL_CUDA", "cuda"),
             self.define_from_variant("TREFOIL_MPI", "mpi"),
+            self.define("TREFOIL_NCCL", self.spec.satisfies("+nccl")),
             self.define_from_variant("TREFOIL_CLIME", "lime"),
             self.define("TREFOIL_TESTS", self.run_tests),
             self.define("TREFOIL_CPU_FLAGS", ""),  # Spack's target sets the instruction set
