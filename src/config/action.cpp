@@ -5,6 +5,8 @@
 #include <map>
 
 #include "hmc/term_type.h"
+#include "hmc/zolotarev.h"
+#include "keys/yaml.h"
 
 namespace trefoil::config {
 namespace {
@@ -143,12 +145,41 @@ std::string quark_content(const HmcSpec& hmc) {
     }
     if (tally.quark.csw != 0) powers[fmt::format("trace_log({})", physics)] += tally.trace_logs.power - power;
   }
+  // A term without a share of any determinant is physics in all its keys.
+  HmcSpec scratch;
+  for (MonomialSpec m : hmc.monomials) {
+    if (!m.type->share(m).empty()) continue;
+    m.level = 0;
+    ++powers[m.type->name() + yaml_line(mapping(m.type->keys(m, {scratch, {}, m.solver})).write())];
+  }
   std::string content;
   for (const auto& [factor, power] : powers) {
     if (power == 0) continue;
     content += (content.empty() ? "" : " ") + factor + (power == 1 ? "" : fmt::format("^{}", power));
   }
   return content.empty() ? "no quarks" : content;
+}
+
+std::vector<Quark> sea_quarks(const HmcSpec& hmc) {
+  std::vector<Quark> quarks;
+  for (const auto& [name, tally] : tally_by_quark(hmc)) {
+    if (tally.flavour_power() != 0) quarks.push_back(tally.quark);
+  }
+  return quarks;
+}
+
+std::map<std::string, double> uncorrected_rationals(const HmcSpec& hmc) {
+  std::map<std::string, double> errors;
+  for (const auto& [name, tally] : tally_by_quark(hmc)) {
+    const std::optional<RationalRange>& r = tally.quark.rational;
+    if (!r || tally.corrections.power == tally.flavour_power()) continue;
+    std::string words =
+        fmt::format("degree {} on [{}, {}] for ({})", r->degree, r->low, r->high, physics_of(tally.quark));
+    if (tally.corrections.power > 0) words += fmt::format(" with {} corrections", tally.corrections.power);
+    while (errors.contains(words)) words += " again";
+    errors[words] = Zolotarev(*r).delta();
+  }
+  return errors;
 }
 
 }  // namespace trefoil::config

@@ -132,7 +132,14 @@ Binding action_keys(Input& input) {
   };
   return mapping({
       gauge_type->keys(hmc.gauge_term, context).front(),
-      Key("quarks", quark_table(input.quarks), "The sea quarks, under names of your choice."),
+      Key("kappa", optional(input.couplings.kappa, [](double& kappa) { return real(kappa, kappa_bounds); }),
+          "The hopping parameter of every sea quark that states none.")
+          .otherwise("none"),
+      Key("csw", optional(input.couplings.csw, [](double& csw) { return real(csw); }),
+          "The clover coefficient of every sea quark that states none.")
+          .otherwise("none"),
+      Key("quarks", quark_table(input.quarks, input.couplings),
+          "The sea quarks, under names of your choice."),
       Key("monomials", then(monomials, complete), "The factors of the quark determinants."),
       Key("incomplete", flag(input.incomplete_action),
           "States that the monomials are not meant to multiply to each quark's determinant, once.")

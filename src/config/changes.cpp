@@ -1,5 +1,5 @@
 // The differences between two inputs.
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -52,7 +52,31 @@ bool defines_chain(const std::string& path) {
 }
 
 bool is_quark_parameter(const std::string& path) {
-  return path.starts_with("action.quarks.") && std::count(path.begin(), path.end(), '.') <= 3;
+  return path == "action.kappa" || path == "action.csw" ||
+         (path.starts_with("action.quarks.") && std::count(path.begin(), path.end(), '.') <= 3);
+}
+
+// Without a correction a rational approximation is part of the physics.
+void compare_rationals(const HmcSpec& before, const HmcSpec& after, InputChanges& changes) {
+  constexpr double largest_error = 1e-4;
+  const std::array sides{config::uncorrected_rationals(before), config::uncorrected_rationals(after)};
+  std::array<std::vector<std::string>, 2> changed;
+  double error = 0;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const auto& [words, delta] : sides[side]) {
+      if (sides[1 - side].contains(words)) continue;
+      changed[side].push_back(words);
+      error = std::max(error, delta);
+    }
+  }
+  if (changed[0] == changed[1]) return;
+  const auto text = [](const std::vector<std::string>& words) {
+    return words.empty() ? "none" : fmt::format("{}", fmt::join(words, ", "));
+  };
+  (error > largest_error ? changes.refused : changes.warnings)
+      .push_back(fmt::format("action.quarks: the rational approximation without a correction: {} -> {}. That "
+                             "changes the action by up to {:.1e} of itself; a chain bears {:g}",
+                             text(changed[0]), text(changed[1]), error, largest_error));
 }
 
 }  // namespace
@@ -75,6 +99,7 @@ InputChanges input_changes(const Input& before, const Input& after) {
   }
   if (!is_explained)
     changes.refused.push_back(fmt::format("action.monomials: {} -> {}", old_content, new_content));
+  if (old_content == new_content) compare_rationals(before.hmc, after.hmc, changes);
   return changes;
 }
 

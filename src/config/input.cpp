@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/log.h"
 #include "config/action.h"
 #include "config/keys.h"
 #include "keys/text.h"
 #include "keys/yaml.h"
+#include "solvers/solve.h"
 
 namespace trefoil {
 namespace config {
@@ -108,7 +110,13 @@ Input parse_input(std::string_view text, const std::filesystem::path& file,
 }
 
 Input load_input(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  return parse_input(config::read_text(file), file, overrides);
+  Input input = parse_input(config::read_text(file), file, overrides);
+  for (const std::string& warning : input_warnings(input)) log::warning("{}", warning);
+  for (const MonomialSpec& m : input.hmc.monomials) {
+    if (std::min(m.solver.force_tolerance, m.solver.action_tolerance) < smallest_residual)
+      note_rounding_floor();
+  }
+  return input;
 }
 
 std::string to_yaml(const Input& input) { return config::yaml_document(config::write_tree(input)); }

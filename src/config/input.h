@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dirac/quark_keys.h"
 #include "hmc/parameters.h"
 #include "lattice/partition.h"
 #include "measure/monitor.h"
@@ -50,6 +51,7 @@ struct Input {
   LatticeSettings lattice;
   HmcSpec hmc;  // each monomial holds copies of its quarks and its complete solver settings
   std::vector<Quark> quarks;
+  config::SharedCouplings couplings;
   bool incomplete_action = false;  // the monomials need not multiply to the determinants of the quarks
   SolverSettings solver;           // the defaults that monomials and monitors started from
   RandomSettings random;
@@ -63,6 +65,9 @@ Input load_input(const std::filesystem::path& file, const std::vector<std::strin
 Input parse_input(std::string_view text, const std::filesystem::path& file = "input",
                   const std::vector<std::string>& overrides = {});
 
+// What is allowed, but seldom meant. `load_input` logs it.
+std::vector<std::string> input_warnings(const Input& input);
+
 // Complete YAML that reads back to the same values.
 std::string to_yaml(const Input& input);
 
@@ -70,6 +75,7 @@ std::string to_yaml(const Input& input);
 struct InputChanges {
   std::vector<std::string> refused;   // another lattice, random stream or theory: not the same chain
   std::vector<std::string> recorded;  // the same chain, sampled or watched in another way
+  std::vector<std::string> warnings;  // the same chain, but for a small change of the action
 };
 
 InputChanges input_changes(const Input& before, const Input& after);

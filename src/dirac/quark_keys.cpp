@@ -22,9 +22,13 @@ Binding rational_keys(RationalRange& r) {
   });
 }
 
-Binding quark_keys(Quark& q) {
+Binding quark_keys(Quark& q, const SharedCouplings& shared) {
   const auto is_doublet = [&q] { return q.is_doublet; };
   std::vector<Key> keys = basic_quark_keys(q);
+  keys[0]
+      .required_if([&shared] { return !shared.kappa; }, "action.kappa; required without that")
+      .written_if([&q, &shared] { return shared.kappa != q.kappa; });
+  keys[1].otherwise("action.csw, or else 0").written_if([&q, &shared] { return shared.csw != q.csw; });
   keys.back().written_if([&q] { return !q.rational; });
   keys.push_back(Key("mu_sigma", then(real(q.mu_sigma), [&q](const Node&) { q.is_doublet = true; }),
                      "The mean twisted mass a mu_sigma. It makes the quark a non-degenerate doublet.")
@@ -46,7 +50,7 @@ Binding quark_keys(Quark& q) {
 }  // namespace
 
 std::vector<Key> basic_quark_keys(Quark& q) {
-  return {Key("kappa", real(q.kappa, {0, 1, true}), "The hopping parameter.").required(),
+  return {Key("kappa", real(q.kappa, kappa_bounds), "The hopping parameter.").required(),
           Key("csw", real(q.csw), "The clover coefficient."),
           Key("mu", real(q.mu), "The twisted mass a mu, without the factor 2 kappa.")};
 }
@@ -67,21 +71,25 @@ Binding quark_reference(Quark& quark, const std::vector<Quark>& quarks) {
   return text("the name of a quark", set, [&quark] { return quark.name; });
 }
 
-Binding quark_table(std::vector<Quark>& quarks) {
-  const auto shape = [] {
-    return Shape{.type = Shape::Type::table, .parts = {sample_of<Quark>(quark_keys)()}};
+Binding quark_table(std::vector<Quark>& quarks, const SharedCouplings& shared) {
+  const auto keys = [&shared](Quark& quark) { return quark_keys(quark, shared); };
+  const auto shape = [keys] {
+    return Shape{.type = Shape::Type::table, .parts = {sample_of<Quark>(keys)()}};
   };
-  const auto read = [&quarks, shape](const Node& node) {
+  const auto read = [&quarks, &shared, keys, shape](const Node& node) {
     if (node.kind != Node::Kind::mapping && node.kind != Node::Kind::empty) refuse_shape(node, shape());
     for (const Node& child : node.children) {
       if (!is_name(child.key)) refuse(node, fmt::format("{} is not {}", shown(child.key), name_form));
-      quarks.emplace_back().name = child.key;
-      quark_keys(quarks.back()).read(child);
+      Quark& quark = quarks.emplace_back();
+      quark.name = child.key;
+      quark.kappa = shared.kappa.value_or(0);
+      quark.csw = shared.csw.value_or(0);
+      keys(quark).read(child);
     }
   };
-  const auto write = [&quarks] {
+  const auto write = [&quarks, keys] {
     Node node{.kind = Node::Kind::mapping};
-    for (Quark& quark : quarks) node.children.emplace_back(quark_keys(quark).write()).key = quark.name;
+    for (Quark& quark : quarks) node.children.emplace_back(keys(quark).write()).key = quark.name;
     return node;
   };
   return {read, write, shape};

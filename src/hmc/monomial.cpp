@@ -1,7 +1,10 @@
 #include "hmc/monomial.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
+#include "base/errors.h"
 #include "lattice/linear_algebra.h"
 #include "random/stream.h"
 #include "solvers/cg_kernels.h"
@@ -23,7 +26,7 @@ Monomial::Monomial(MonomialSpec spec, QuarkSolver& solver)
 double Monomial::heat_bath(const Spinor& eta, SolverWork& work) {
   spectrum_.reset();
   phi_.reset();
-  phi_ = make_pseudofermion(eta, work);
+  naming_the_range([&] { phi_ = make_pseudofermion(eta, work); });
   return norm2(eta) + trace_log();
 }
 
@@ -33,7 +36,25 @@ double Monomial::heat_bath(RandomStream& random, SolverWork& work) {
   return heat_bath(eta, work);
 }
 
-double Monomial::action(SolverWork& work) { return pseudofermion_action(work) + trace_log(); }
+double Monomial::action(SolverWork& work) {
+  double action = 0;
+  naming_the_range([&] { action = pseudofermion_action(work); });
+  return action + trace_log();
+}
+
+// A correction converges only while the spectrum is within the range, or close to it.
+void Monomial::naming_the_range(const std::function<void()>& job) const {
+  try {
+    job();
+  } catch (const NumericalError& failure) {
+    const std::optional<RationalRange>& range = spec_.quark.rational;
+    if (!range) throw;
+    throw NumericalError(fmt::format(
+        "{}. Check that action.quarks.{}.rational.range, [{:g}, {:g}], holds the spectrum{}", failure.what(),
+        spec_.quark.name, range->low, range->high,
+        spectrum_ ? fmt::format(", which reaches [{:.4g}, {:.4g}]", spectrum_->low, spectrum_->high) : ""));
+  }
+}
 
 void Monomial::add_force(Kick& kick, double weight, SolverWork& work) {
   System& system = kick.batch.emplace_back(pseudofermion_force(kick.fermions, weight, work, kick.use));

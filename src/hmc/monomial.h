@@ -53,6 +53,7 @@ class Monomial : public Term {
   virtual double pseudofermion_action(SolverWork& work) = 0;
   virtual System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) = 0;
 
+  void naming_the_range(const std::function<void()>& job) const;
   // The trace-log term is this factor times even_log_determinant.
   double trace_log_factor() const;
   double trace_log() const;

@@ -138,7 +138,7 @@ Spinor Correction::series(double power, const Spinor& v, SolverWork& work) {
     add(total, 1, term);
     if (std::sqrt(norm2(term)) <= bound) return total;
   }
-  throw NumericalError("the series of the correction has not converged: the spectrum is outside the range");
+  throw NumericalError("the series of the correction has not converged");
 }
 
 Spinor Correction::make_pseudofermion(const Spinor& eta, SolverWork& work) {

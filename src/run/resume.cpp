@@ -106,6 +106,7 @@ class CheckpointSearch {
                       "from {} with another seed and another --output",
                       names_.folder.string(), fmt::join(changes.refused, "\n  "), path.string()));
     }
+    for (const std::string& warning : changes.warnings) log::warning("{}", warning);
     simulation_.load(path);
     return Resumption{header.labels, *provenance, changes.recorded};
   }

@@ -39,7 +39,10 @@ class CgSystem {
     double smallest = norm;
     for (int idle_updates = 0; !(norm <= bound);) {
       if (!std::isfinite(norm)) return "the residual is not a number";
-      if (idle_updates > 0 && norm <= rounding_floor(x)) break;
+      if (idle_updates > 0 && norm <= rounding_floor(x)) {
+        note_rounding_floor();
+        break;
+      }
       const int done = iteration ? iteration->iterations() : 0;
       if (idle_updates >= most_idle_updates || done >= goal_.max_iterations) {
         return fmt::format("|r|/|b| = {:.2e} after {} iterations, where {:.2e} is asked for",

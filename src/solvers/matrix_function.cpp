@@ -20,11 +20,14 @@ Precision precision_for(const SmallFunction& function, double relative_bound, co
   return enough && goal.precision != Precision::full ? Precision::single : Precision::full;
 }
 
-// Returns f(T) e_0 once `close(previous, present)` holds. The first is taken when the residual of CG has
-// reached `first_residual`, and each further one when it has fallen by another factor of three.
-template <class Close>
+// Returns f(T) e_0 once `distance(previous, present)` is within the tolerance. The first is taken when the
+// residual of CG has reached `first_residual`, and each further one when it has fallen by another factor of
+// three. The floor is reached when rounding keeps the distance from falling, or CG has nothing left to solve.
+template <class Distance>
 std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, double first_residual,
-                             int max_iterations, Close close) {
+                             int max_iterations, double tolerance, Distance distance) {
+  constexpr double largest_rounding = 1e-13;  // of a column
+  double last_distance = INFINITY;
   ShiftedRecurrence cg(0);
   std::vector<double> previous;
   while (true) {
@@ -40,7 +43,14 @@ std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, do
     if (!std::isfinite(present.front())) throw NumericalError("a matrix function is not a number");
     const bool is_first = previous.empty();
     previous.resize(present.size());
-    if (!is_first && close(previous, present)) return present;
+    const double change = is_first ? INFINITY : distance(previous, present);
+    if (change <= tolerance) return present;
+    if (!is_first &&
+        (cg.residual_norm() < smallest_residual || (change < largest_rounding && change >= last_distance))) {
+      note_rounding_floor();
+      return present;
+    }
+    last_distance = change;
     previous = std::move(present);
   }
 }
@@ -56,11 +66,11 @@ FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunctio
   {
     Lanczos lanczos(q, v, norm, precision);
     // The later error is half the change, if errors fall like the residual.
-    coefficients = converge(lanczos, function, 10 * tolerance / function.size, goal.max_iterations,
-                            [&](const std::vector<double>& a, const std::vector<double>& b) {
+    coefficients = converge(lanczos, function, 10 * tolerance / function.size, goal.max_iterations, tolerance,
+                            [](const std::vector<double>& a, const std::vector<double>& b) {
                               double change2 = 0;
                               for (std::size_t j = 0; j < a.size(); ++j) change2 += std::pow(a[j] - b[j], 2);
-                              return std::sqrt(change2) / 2 <= tolerance;
+                              return std::sqrt(change2) / 2;
                             });
   }
   Lanczos lanczos(q, v, norm, precision);
@@ -83,10 +93,11 @@ FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunctio
   const double norm = std::sqrt(norm2(v));
   const double tolerance = error / (norm * norm);
   Lanczos lanczos(q, v, norm, precision_for(function, goal.bound(norm) / norm, goal));
+  constexpr double rounding_of_f = 1e-15;  // it is computed as 1 + f
   const auto column =
       converge(lanczos, function, 3 * std::sqrt(tolerance / function.size), goal.max_iterations,
-               [&](const std::vector<double>& a, const std::vector<double>& b) {
-                 return std::abs(a.front() - b.front()) <= tolerance + 1e-15;  // f is rounded as 1 + f
+               tolerance + rounding_of_f, [](const std::vector<double>& a, const std::vector<double>& b) {
+                 return std::abs(a.front() - b.front());
                });
   work.iterations += lanczos.steps();
   return {norm * norm * column.front(), lanczos.matrix().extreme_eigenvalues()};

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "device/backend.h"
 #include "solvers/parameters.h"
@@ -31,6 +33,15 @@ struct SpectralRange {
   }
 };
 
+// That of Gaussian noise on the odd sites: 12 components each, of variance 1.
+inline double usual_source_norm(std::int64_t volume) { return std::sqrt(6 * static_cast<double>(volume)); }
+
+// No residual in double precision is smaller than this, relative to its source.
+constexpr double smallest_residual = std::numeric_limits<double>::epsilon();
+
+// For a solver that ends at its rounding floor, short of the tolerance. Only a job's first call warns.
+void note_rounding_floor();
+
 struct SolveGoal {
   double tolerance;
   bool relative;
@@ -48,7 +59,11 @@ struct SolveGoal {
         precondition(settings.shortcuts) {}
 
   // The bound on |r| for a source of this norm.
-  double bound(double source_norm) const { return relative ? tolerance * source_norm : tolerance; }
+  double bound(double source_norm) const {
+    const double asked = relative ? tolerance * source_norm : tolerance;
+    if (asked < smallest_residual * source_norm) note_rounding_floor();
+    return std::max(asked, smallest_residual * source_norm);
+  }
 
   SolveGoal with_bound(double residual) const {
     SolveGoal goal = *this;

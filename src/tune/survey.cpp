@@ -215,7 +215,7 @@ double solve_cost_factor(double tolerance) {
 
 SolverSettings relative_settings(SolverSettings settings, std::int64_t volume) {
   if (settings.relative) return settings;
-  const double source_norm = std::sqrt(6 * static_cast<double>(volume));
+  const double source_norm = usual_source_norm(volume);
   settings.force_tolerance /= source_norm;
   settings.action_tolerance /= source_norm;
   settings.relative = true;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "base/errors.h"
 #include "gauge/update.h"
 #include "hmc/zolotarev.h"
 #include "lattice/linear_algebra.h"
@@ -121,6 +122,34 @@ TEST_P(Monomials, HeatBathGivesTheActionWithAndWithoutShortcuts) {
     Bed bed(spec, reference::random_links(small_size, 0.3, 31));
     const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
     EXPECT_NEAR(bed.monomial->action(bed.work), initial, 1e-9);
+  }
+}
+
+TEST_P(Monomials, EndAtTheFloorOfRounding) {
+  for (const Precision precision : {Precision::full, Precision::half}) {
+    MonomialSpec spec = component_monomial(GetParam());
+    spec.solver.action_tolerance = precision == Precision::full ? 1e-22 : 1e-300;
+    spec.solver.precision = precision;
+    spec.solver.max_iterations = 2000;
+    Bed bed(spec, reference::random_links({2, 2, 2, 4}, 0.3, 31));
+    const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
+    EXPECT_NEAR(bed.monomial->action(bed.work), initial, 1e-11);
+  }
+}
+
+TEST(FailedCorrection, NamesTheRange) {
+  for (const bool shortcuts : {true, false}) {
+    MonomialSpec spec = component_monomial("ndcloverratcor");
+    spec.quark.rational = {2, 1e-4, 0.01};
+    spec.solver.shortcuts = shortcuts;
+    if (shortcuts) spec.solver.max_iterations = 4;
+    Bed bed(spec, reference::random_links({2, 2, 2, 2}, 0.3, 31));
+    try {
+      bed.monomial->heat_bath(bed.noise(), bed.work);
+      ADD_FAILURE() << "it converged";
+    } catch (const NumericalError& error) {
+      EXPECT_NE(std::string(error.what()).find("rational.range, [0.0001, 0.01]"), std::string::npos);
+    }
   }
 }
 

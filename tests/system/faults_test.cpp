@@ -55,6 +55,12 @@ class Faults : public ChainTest {
   }
 };
 
+TEST_F(Faults, ASquaredToleranceEndsAtTheFloorWithOneWarning) {
+  const Outcome outcome = run(quarks, {"out", {length(1), "solver.tolerance.action=1e-22"}});
+  EXPECT_TRUE(ends_with(outcome, 0));
+  EXPECT_EQ(occurrences(read_file(folder / "out/trefoil.log"), "not squared"), 1);
+}
+
 TEST_F(Faults, ASpectrumOutsideTheRangeStopsTheRun) {
   expect_fatal_trajectory({narrow_range},
                           {"outside its rational range", "Try action.quarks.heavy.rational.range"});
