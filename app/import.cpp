@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/log.h"
 #include "command.h"
 #include "communication/ranks.h"
@@ -16,10 +18,17 @@ class ImportCommand : public Command {
     return "Print the YAML for a tmLQCD input, with tmLQCD's random stream";
   }
   CommonUse uses() const override { return {.settings = true}; }
-  std::vector<Argument> arguments() override { return {{"INPUT", &file_, "The input of hmc_tm"}}; }
+  std::vector<Argument> arguments() override {
+    return {
+        {"INPUT", &file_, "The input of hmc_tm"},
+        {"--ranks", &ranks_, "The number of MPI ranks that tmLQCD ran on, if ReproduceRandomNumbers = no"}};
+  }
 
   ExitCode run(const CommonOptions& common) override {
-    const Imported imported = import_tmlqcd(file_);
+    if (ranks_ && (*ranks_ < 1 || !std::in_range<int>(*ranks_))) {
+      throw InputError(fmt::format("--ranks must be a number of ranks, from 1 up, and is {}", *ranks_));
+    }
+    const Imported imported = import_tmlqcd(file_, ranks_);
     for (const std::string& note : imported.notes) log::warning("{}", note);
     const Input input = parse_input(to_yaml(imported.input), file_ + ", as converted", common.settings);
     if (ranks::is_first()) fmt::print("{}", to_yaml(input));
@@ -28,6 +37,7 @@ class ImportCommand : public Command {
 
  private:
   std::string file_;
+  std::optional<std::int64_t> ranks_;
 };
 
 const bool import_registered = register_command<ImportCommand>();

@@ -45,8 +45,9 @@ void compare_nodes(const Node* a, const Node* b, std::vector<Difference>& found)
 }
 
 bool defines_chain(const std::string& path) {
-  constexpr std::array keys{"lattice.size",  "lattice.theta",    "run.seed",
-                            "run.generator", "run.ranlux_level", "run.first_trajectory"};
+  constexpr std::array keys{"lattice.size",        "lattice.theta",    "run.seed",
+                            "run.generator",       "run.ranlux_level", "run.ranlux_grid",
+                            "run.first_trajectory"};
   return std::find(keys.begin(), keys.end(), path) != keys.end() ||
          (path.starts_with("action.gauge.") && path != "action.gauge.level");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,9 @@ struct Imported {
 };
 
 // The start file and nstore_counter are taken to lie beside `file`. Both functions throw an InputError for
-// what is malformed or not supported.
-Imported import_tmlqcd(const std::filesystem::path& file);
-Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& file);
+// what is malformed or not supported. `ranks` is the number of MPI ranks that tmLQCD ran on.
+Imported import_tmlqcd(const std::filesystem::path& file, std::optional<int> ranks = {});
+Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& file,
+                            std::optional<int> ranks = {});
 
 }  // namespace trefoil

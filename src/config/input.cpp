@@ -76,6 +76,17 @@ void check_multigrid(const MultigridSettings& m, const Node& root) {
   }
 }
 
+void check_random(const Input& input, const Node& root) {
+  constexpr std::int64_t max_streams = 1 << 20;
+  const RandomSettings& random = input.random;
+  if (random.generator != Generator::ranlux) return;
+  if (random.seed >= std::uint64_t{1} << 31) refuse(root, "run.seed", "ranlux takes a seed below 2^31");
+  if (const auto flaw = ranlux_grid_flaw(random.ranlux_grid, input.lattice.size)) {
+    refuse(root, "run.ranlux_grid", *flaw);
+  }
+  if (volume(random.ranlux_grid) > max_streams) refuse(root, "run.ranlux_grid", "the limit is 2^20 streams");
+}
+
 }  // namespace
 
 Input read_tree(const Node& root, const std::filesystem::path& folder) {
@@ -88,9 +99,7 @@ Input read_tree(const Node& root, const std::filesystem::path& folder) {
   check_levels(input.hmc, root);
   check_action(input, root);
   check_multigrid(input.hmc.multigrid, root);
-  if (input.random.generator == Generator::ranlux && input.random.seed >= std::uint64_t{1} << 31) {
-    refuse(root, "run.seed", "ranlux takes a seed below 2^31");
-  }
+  check_random(input, root);
   return input;
 }
 

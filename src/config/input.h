@@ -44,6 +44,7 @@ struct RunSettings {
   int checkpoint_every = 1;          // 0: only when a job ends
   std::optional<double> wall_time;   // seconds; by default the end of the SLURM job
   std::string ensemble = "trefoil";  // for the logical file name
+  std::string series;                // of this replica, likewise; may be empty
   OutOfRange out_of_range = OutOfRange::stop;
 };
 

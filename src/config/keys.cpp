@@ -87,7 +87,7 @@ Binding start_keys(Start& start, const std::filesystem::path& folder) {
       choice<StartKind>(start.kind, {{"hot", StartKind::hot}, {"cold", StartKind::cold}}),
       Node::Kind::mapping,
       mapping({Key("file", text("a path", set_file, [&start] { return start.file.string(); }),
-                   "An ILDG or SciDAC configuration, relative to the folder of the input.")
+                   "An ILDG, SciDAC, NERSC, openQCD or MILC file, relative to the folder of the input.")
                    .required(),
                Key("tile", flag(start.tile), "Repeat a smaller field periodically to fill the lattice.")}),
       [&start] { return start.kind == StartKind::file; });
@@ -113,6 +113,15 @@ Binding ensemble_name(std::string& name) {
   return text(form, set, [&name] { return name; });
 }
 
+Binding series_name(std::string& name) {
+  constexpr const char* form = "a name of letters, digits, _ and -";
+  const auto set = [&name](const Node& node) {
+    if (!is_name(node.text)) refuse_shape(node, {.words = {form}});
+    name = node.text;
+  };
+  return text(form, set, [&name] { return name; });
+}
+
 Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem::path& folder) {
   return mapping({
       Key("trajectories", integer(run.trajectories, 0, max_trajectory),
@@ -124,6 +133,10 @@ Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem
           "philox is counter-based; ranlux gives tmLQCD's stream."),
       Key("ranlux_level", integer(random.ranlux_level, 1, 2), "tmLQCD's RanluxdLevel. philox ignores it.")
           .written_if([&random] { return random.generator == Generator::ranlux; }),
+      Key("ranlux_grid", extents(random.ranlux_grid),
+          "tmLQCD's ranks along x, y, z and t, each with its own stream. philox ignores it.")
+          .written_if(
+              [&random] { return random.generator == Generator::ranlux && volume(random.ranlux_grid) > 1; }),
       Key("first_trajectory", integer(run.first_trajectory, 0, max_trajectory),
           "The number of the first trajectory."),
       Key("thermalise", integer(run.thermalise, 0, max_trajectory),
@@ -137,6 +150,9 @@ Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem
       Key("wall_time", automatic(run.wall_time, wall_time),
           "A job stops before it has run this long, and in any case before the end of its SLURM job."),
       Key("ensemble", ensemble_name(run.ensemble), "Names the ensemble in the logical file names."),
+      Key("series", series_name(run.series), "Names this replica in the logical file names and in QCDml.")
+          .otherwise("none")
+          .written_if([&run] { return !run.series.empty(); }),
       Key("out_of_range",
           choice<OutOfRange>(run.out_of_range, {{"stop", OutOfRange::stop}, {"warn", OutOfRange::warn}}),
           "What follows when the spectrum leaves a rational range. While thermalising it only warns."),

@@ -1,6 +1,6 @@
 #include "random/stream.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 
@@ -12,8 +12,13 @@ namespace trefoil {
 RandomStream::RandomStream(const RandomSettings& settings, std::int64_t first_trajectory)
     : settings_(settings),
       serial_seed_(serial_seed(settings, first_trajectory)),
-      serial_(Ranlux::ranlxd(settings.ranlux_level, serial_seed_)),
-      trajectory_(first_trajectory) {}
+      trajectory_(first_trajectory) {
+  const std::int64_t blocks = settings.generator == Generator::ranlux ? volume(settings.ranlux_grid) : 1;
+  streams_.reserve(blocks);
+  for (int block = 0; block < blocks; ++block) {
+    streams_.push_back(Ranlux::ranlxd(settings.ranlux_level, serial_seed(settings, first_trajectory, block)));
+  }
+}
 
 void RandomStream::begin_trajectory(std::int64_t number) {
   trajectory_ = number;
@@ -21,7 +26,7 @@ void RandomStream::begin_trajectory(std::int64_t number) {
 }
 
 Uniforms RandomStream::draw(const Lattice& lattice, Purpose purpose, int per_site) {
-  if (settings_.generator == Generator::ranlux) return {lattice, serial_, per_site};
+  if (settings_.generator == Generator::ranlux) return {lattice, streams_, settings_.ranlux_grid, per_site};
   return {lattice, PhiloxDraw{settings_.seed, trajectory_, draws_++, purpose}};
 }
 
@@ -39,7 +44,11 @@ void RandomStream::gaussian(MomentumField& momenta) {
 }
 
 double RandomStream::uniform() {
-  if (settings_.generator == Generator::ranlux) return serial_.next();
+  if (settings_.generator == Generator::ranlux) {
+    // Every block draws one, and the first block's counts.
+    for (Ranlux& stream : std::span(streams_).subspan(1)) stream.skip(1);
+    return streams_.front().next();
+  }
   return PhiloxDraw{settings_.seed, trajectory_, draws_++, Purpose::accept}(0, 0)[0];
 }
 
@@ -55,7 +64,9 @@ std::string RandomStream::save() const {
       settings_.generator == Generator::ranlux
           ? fmt::format("ranlux level {} seed {}", settings_.ranlux_level, serial_seed_)
           : fmt::format("philox seed {}", settings_.seed);
-  return fmt::format("version 1 {} position {}", stream, serial_.position());
+  const std::string grid =
+      streams_.size() > 1 ? fmt::format(" grid {}", fmt::join(settings_.ranlux_grid, "x")) : "";
+  return fmt::format("version 1 {}{} position {}", stream, grid, streams_.front().position());
 }
 
 void RandomStream::restore(const std::string& state) {
@@ -69,7 +80,7 @@ void RandomStream::restore(const std::string& state) {
   const auto [stop, error] = std::from_chars(state.data() + prefix.size(), end, position);
   if (error != std::errc() || stop != end)
     throw IoError(fmt::format("the saved random stream '{}' is damaged", state));
-  serial_.seek(position);
+  for (Ranlux& stream : streams_) stream.seek(position);
 }
 
 }  // namespace trefoil

@@ -1,8 +1,9 @@
-// The random numbers of a chain. They are made on the device, and do not depend on the process grid.
+// The random numbers of a chain. They are made on the device, and do not depend on our process grid.
 #pragma once
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "random/parameters.h"
 #include "random/ranlux.h"
@@ -17,7 +18,7 @@ class Uniforms;
 enum class Purpose : std::uint32_t;
 
 // With Philox a number follows from the seed, the trajectory, the count of draws in it and the global site.
-// With RANLUX the draws are consecutive parts of tmLQCD's one stream.
+// With RANLUX the draws are consecutive parts of tmLQCD's streams, one for each block of `ranlux_grid`.
 class RandomStream {
  public:
   // `first_trajectory` is that of the whole chain; tmLQCD mixes it into the seed.
@@ -46,7 +47,7 @@ class RandomStream {
 
   RandomSettings settings_;
   std::uint32_t serial_seed_;
-  Ranlux serial_;
+  std::vector<Ranlux> streams_;  // all at the same position
   std::int64_t trajectory_;
   int draws_ = 0;  // in this trajectory
 };

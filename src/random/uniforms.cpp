@@ -1,8 +1,11 @@
 #include "random/uniforms.h"
 
+#include <numeric>
+
 namespace trefoil {
 
-Uniforms::Uniforms(const Lattice& lattice, Ranlux& generator, int per_site, int flat)
+Uniforms::Uniforms(const Lattice& lattice, std::span<Ranlux> generators, const Extents& grid, int per_site,
+                   int flat)
     : Uniforms(lattice, {}) {
   Extents global = lattice.partition().global;
   Extents origin = lattice.partition().origin();
@@ -12,10 +15,13 @@ Uniforms::Uniforms(const Lattice& lattice, Ranlux& generator, int per_site, int 
     origin[flat] = 0;
   }
   serial_ = Buffer(sizeof(double) * per_site * volume(size));
-  launch(SerialLines{generator, as_site(global), as_site(origin), as_site(size), per_site,
-                     serial_.data<double>()},
-         size[0] * size[1] * size[3]);
-  generator.skip(volume(global) * per_site);
+  const Extents block = Partition{global, grid}.local();
+  const int length = std::gcd(size[2], block[2]);  // so that a stretch leaves neither a block nor this rank
+  const Buffer states = uploaded<Ranlux>(generators);
+  launch(SerialLines{states.data<Ranlux>(), as_site(grid), as_site(block), as_site(origin), as_site(size),
+                     length, per_site, serial_.data<double>()},
+         static_cast<int>(volume(size) / length));
+  for (Ranlux& generator : generators) generator.skip(volume(block) * per_site);
 
   Extents strides{size[1] * size[2], size[2], 1, size[0] * size[1] * size[2]};
   if (flat != no_direction) strides[flat] = 0;
@@ -24,9 +30,10 @@ Uniforms::Uniforms(const Lattice& lattice, Ranlux& generator, int per_site, int 
   view_.per_site = per_site;
 }
 
-std::uint32_t serial_seed(const RandomSettings& settings, std::int64_t first_trajectory) {
+std::uint32_t serial_seed(const RandomSettings& settings, std::int64_t first_trajectory, int block) {
   constexpr std::uint64_t modulus = (std::uint64_t{1} << 31) - 1;
-  const auto seed = static_cast<std::uint32_t>((settings.seed ^ first_trajectory) % modulus);
+  const std::uint64_t offset = block * (modulus / volume(settings.ranlux_grid));
+  const auto seed = static_cast<std::uint32_t>(((settings.seed ^ first_trajectory) + offset) % modulus);
   return seed == 0 ? 1 : seed;
 }
 

@@ -1,6 +1,8 @@
 // Uniform numbers for each site of this rank, from either generator.
 #pragma once
 
+#include <span>
+
 #include "device/launch.h"
 #include "lattice/lattice.h"
 #include "random/parameters.h"
@@ -24,25 +26,32 @@ struct UniformsView {
   int per_site = 0;
 };
 
-// Makes this rank's part of a serial stream that visits the sites in the order t, x, y, z. An item is a line
-// along z, which is one stretch of the stream.
+// Makes this rank's part of tmLQCD's streams. The lattice is cut into blocks, each with a serial stream that
+// visits its sites in the order t, x, y, z. An item is `length` sites along z, one stretch of one stream.
 struct SerialLines {
   static std::string name() { return "RANLUX"; }
-  Cost cost() const { return {.bytes = 8.0 * size.z * per_site, .flops = 1e4 + 30.0 * size.z * per_site}; }
+  Cost cost() const { return {.bytes = 8.0 * length * per_site, .flops = 1e4 + 30.0 * length * per_site}; }
 
-  TREFOIL_INLINE void operator()(int line) const {
-    const std::uint64_t t = origin.t + line / (size.x * size.y);
+  TREFOIL_INLINE void operator()(int item) const {
+    const int pieces = size.z / length;
+    const int line = item / pieces;
+    const int t = origin.t + line / (size.x * size.y);
     const int x = origin.x + line / size.y % size.x;
     const int y = origin.y + line % size.y;
-    const int count = size.z * per_site;
-    const std::uint64_t first_site = ((t * global.x + x) * global.y + y) * global.z + origin.z;
-    generator.peek(first_site * per_site, count, numbers + std::int64_t{line} * count);
+    const int z = origin.z + item % pieces * length;
+    const int stream = ((t / block.t * grid.x + x / block.x) * grid.y + y / block.y) * grid.z + z / block.z;
+    const std::int64_t first_site =
+        ((std::int64_t{t % block.t} * block.x + x % block.x) * block.y + y % block.y) * block.z + z % block.z;
+    const int count = length * per_site;
+    generators[stream].peek(first_site * per_site, count, numbers + std::int64_t{item} * count);
   }
 
-  Ranlux generator;
-  Site global;
-  Site origin;
+  const Ranlux* generators;
+  Site grid;    // of the blocks
+  Site block;   // its extents
+  Site origin;  // of this rank's sites
   Site size;
+  int length;
   int per_site;
   double* numbers;
 };
@@ -53,9 +62,10 @@ class Uniforms {
 
   Uniforms(const Lattice& lattice, const PhiloxDraw& draw) : view_{lattice.geometry(), draw} {}
 
-  // Takes `per_site` numbers for each global site from `generator`; or, given a `flat` direction, for each
-  // site of one slice across it.
-  Uniforms(const Lattice& lattice, Ranlux& generator, int per_site, int flat = no_direction);
+  // Takes `per_site` numbers for each global site from the generator of its block of `grid`; or, given a
+  // `flat` direction, for each site of one slice across it.
+  Uniforms(const Lattice& lattice, std::span<Ranlux> generators, const Extents& grid, int per_site,
+           int flat = no_direction);
 
   const UniformsView& view() const { return view_; }
 
@@ -64,7 +74,7 @@ class Uniforms {
   Buffer serial_;
 };
 
-// tmLQCD's seed for a chain or job that starts at `first_trajectory`.
-std::uint32_t serial_seed(const RandomSettings& settings, std::int64_t first_trajectory);
+// tmLQCD's seed for a chain or job that starts at `first_trajectory`. Blocks are numbered with z fastest.
+std::uint32_t serial_seed(const RandomSettings& settings, std::int64_t first_trajectory, int block = 0);
 
 }  // namespace trefoil

@@ -17,7 +17,7 @@ Uniforms wall_uniforms(const Lattice& lattice, const RandomSettings& settings, c
   const auto wrapped = static_cast<std::int32_t>((temporal ? settings.seed : 1) + wall.sample +
                                                  std::int64_t{970} * wall.slice + 5300 * wall.trajectory);
   Ranlux generator = Ranlux::ranlxd(2, static_cast<std::uint32_t>(std::abs(std::int64_t{wrapped})));
-  return {lattice, generator, WallNoise::numbers_per_site, wall.direction};
+  return {lattice, std::span(&generator, 1), {1, 1, 1, 1}, WallNoise::numbers_per_site, wall.direction};
 }
 
 }  // namespace

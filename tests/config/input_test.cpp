@@ -115,6 +115,7 @@ TEST(Input, ReadsAndWritesEveryKey) {
     EXPECT_EQ(std::tuple(run.wall_time, run.ensemble), std::tuple(93784, "etmc/cA211.53.24"));
     EXPECT_EQ(std::tuple(input.random.generator, input.random.ranlux_level),
               std::tuple(Generator::ranlux, 2));
+    EXPECT_EQ(std::tuple(input.random.ranlux_grid, run.series), std::tuple(Extents{1, 2, 1, 2}, "r1"));
   }
 }
 

@@ -2,10 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+#include <numbers>
 #include <set>
 
 #include "base/errors.h"
 #include "random/philox.h"
+#include "random/uniforms.h"
 #include "random/wall_source.h"
 #include "reference/transfer.h"
 #include "support/data.h"
@@ -17,6 +20,7 @@ using reference::partition_for_ranks;
 using reference::to_host;
 
 constexpr RandomSettings serial_777{Generator::ranlux, 777, 1};
+constexpr RandomSettings parallel_777{Generator::ranlux, 777, 1, {2, 1, 2, 2}};
 constexpr RandomSettings philox_777{Generator::philox, 777};
 
 // All that one trajectory draws.
@@ -50,10 +54,55 @@ TEST(RandomStream, RanluxFieldsMatchTmlqcd) {
             1e-13);
 }
 
+TEST(RandomStream, BlocksHaveTmlqcdsSeeds) {
+  EXPECT_EQ(serial_seed({Generator::ranlux, 314159, 1, {1, 1, 2, 2}}, 0, 3), 1610926892U);
+  const RandomSettings wrapping{Generator::ranlux, 1500000236 ^ 237, 1, {2, 1, 1, 1}};
+  EXPECT_EQ(serial_seed(wrapping, 237, 1), 426258412U);
+  // Only the result is kept from being 0.
+  const RandomSettings zero{Generator::ranlux, 5, 1, {2, 1, 1, 1}};
+  EXPECT_EQ(serial_seed(zero, 5, 0), 1U);
+  EXPECT_EQ(serial_seed(zero, 5, 1), 1073741823U);
+}
+
+// The blocks have odd extents and odd origins, and their borders are not those of our ranks.
+TEST(RandomStream, EachBlockFillsItsOwnSitesInOrder) {
+  const Extents size{4, 2, 12, 6};
+  const Lattice lattice(partition_for_ranks(size));
+  const auto first_of_pair = [](Ranlux& generator) {
+    const double radius = std::sqrt(-std::log(1 - generator.next()));
+    return radius * std::sin(2 * std::numbers::pi * generator.next());
+  };
+  for (const Extents& grid : {Extents{1, 1, 3, 2}, Extents{2, 2, 2, 2}, Extents{4, 1, 6, 3}}) {
+    const RandomSettings settings{Generator::ranlux, 777, 2, grid};
+    RandomStream stream(settings, 9);
+    const double accept = stream.uniform();
+    Spinor eta(lattice);
+    stream.gaussian(eta);
+    const reference::Quarks drawn = to_host(eta, Parity::odd);
+
+    std::map<int, Ranlux> generators;
+    const Extents block = Partition{size, grid}.local();
+    const auto z_fastest = [](const Extents& e) { return Extents{e[2], e[1], e[0], e[3]}; };
+    for (int place = 0; place < volume(size); ++place) {
+      const Extents x = z_fastest(coordinates(place, z_fastest(size)));
+      if ((x[0] + x[1] + x[2] + x[3]) % 2 == 0) continue;
+      const Extents corner{x[0] / block[0], x[1] / block[1], x[2] / block[2], x[3] / block[3]};
+      const auto number = static_cast<int>(lexicographic(z_fastest(corner), z_fastest(grid)));
+      if (!generators.contains(number)) {
+        generators.emplace(number, Ranlux::ranlxd(2, serial_seed(settings, 9, number)));
+        EXPECT_EQ(generators.at(number).next() == accept, number == 0);
+      }
+      Ranlux& generator = generators.at(number);
+      ASSERT_NEAR(drawn[12 * lexicographic(x, size)].real(), first_of_pair(generator), 1e-13) << place;
+      generator.skip(22);
+    }
+  }
+}
+
 TEST(RandomStream, ContinuesFromItsSavedStateOnAnyGrid) {
   const Lattice whole(Partition{{2, 2, 4, 4}});
   const Lattice divided(partition_for_ranks({2, 2, 4, 4}));
-  for (const RandomSettings& settings : {serial_777, philox_777}) {
+  for (const RandomSettings& settings : {serial_777, parallel_777, philox_777}) {
     RandomStream stream(settings, 5);
     const auto first = trajectory_numbers(stream, whole, 5);
     RandomStream resumed(settings, 5);
@@ -70,6 +119,7 @@ TEST(RandomStream, RefusesAnotherStreamsState) {
   RandomStream stream(serial_777, 0);
   EXPECT_THROW(stream.restore(RandomStream(philox_777, 0).save()), InputError);
   EXPECT_THROW(stream.restore(RandomStream(serial_777, 1).save()), InputError);
+  EXPECT_THROW(stream.restore(RandomStream(parallel_777, 0).save()), InputError);
   EXPECT_THROW(stream.restore(stream.save() + "x"), IoError);
 }
 

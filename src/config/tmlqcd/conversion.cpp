@@ -52,13 +52,15 @@ bool same_quark(const Quark& a, const Quark& b) {
 
 }  // namespace config::tmlqcd
 
-Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& file) {
+Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& file,
+                            std::optional<int> ranks) {
   namespace tmlqcd = config::tmlqcd;
   const tmlqcd::Script script = tmlqcd::parse_script(text, file.string());
   const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
   Input input;
   tmlqcd::Notes notes;
   tmlqcd::convert_globals(script, folder, input, notes);
+  tmlqcd::convert_process_grid(script, ranks, input, notes);
   tmlqcd::convert_integrator(script, input, notes);
   tmlqcd::convert_monomials(script, input, notes);
   tmlqcd::convert_measurements(script, input, notes);
@@ -75,8 +77,8 @@ Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& 
   return {config::read_tree(root, folder), notes};
 }
 
-Imported import_tmlqcd(const std::filesystem::path& file) {
-  return import_tmlqcd_text(config::read_text(file), file);
+Imported import_tmlqcd(const std::filesystem::path& file, std::optional<int> ranks) {
+  return import_tmlqcd_text(config::read_text(file), file, ranks);
 }
 
 }  // namespace trefoil

@@ -9,6 +9,7 @@
 namespace trefoil::config::tmlqcd {
 
 void convert_globals(const Script& script, const std::filesystem::path& folder, Input& input, Notes& notes);
+void convert_process_grid(const Script& script, std::optional<int> ranks, Input& input, Notes& notes);
 void convert_integrator(const Script& script, Input& input, Notes& notes);
 void convert_monomials(const Script& script, Input& input, Notes& notes);
 void convert_measurements(const Script& script, Input& input, Notes& notes);

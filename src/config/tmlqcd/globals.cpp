@@ -161,10 +161,6 @@ void convert_globals(const Script& script, const std::filesystem::path& folder, 
   input.random = {.generator = Generator::ranlux,
                   .seed = static_cast<std::uint64_t>(globals.integer("Seed", 123456)),
                   .ranlux_level = globals.word("RanluxdLevel", "1 2", "1") == "2" ? 2 : 1};
-  if (!globals.yes("ReproduceRandomNumbers", true)) {
-    notes.push_back(
-        globals.message("ReproduceRandomNumbers", "the stream will be that of tmLQCD on one process"));
-  }
   if (globals.yes("ReversibilityCheck", false)) {
     add_monitor<ReversibilityMonitor>(input.monitors, globals.integer("ReversibilityCheckIntervall", 100));
   }

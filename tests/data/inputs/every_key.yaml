@@ -38,6 +38,7 @@ run:
   seed: 99
   generator: ranlux
   ranlux_level: 2
+  ranlux_grid: [1, 2, 1, 2]
   first_trajectory: 100
   thermalise: 110
   save_every: 3
@@ -45,6 +46,7 @@ run:
   checkpoint_every: 4
   wall_time: 1-02:03:04
   ensemble: etmc/cA211.53.24
+  series: r1
   out_of_range: warn
 monitor:
   forces: {every: 2}
