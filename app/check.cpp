@@ -11,7 +11,7 @@
 #include "hmc/schedule.h"
 #include "hmc/term_type.h"
 #include "hmc/zolotarev.h"
-#include "io/ildg.h"
+#include "io/header.h"
 #include "lattice/process_grid.h"
 #include "run/resources.h"
 
@@ -67,7 +67,7 @@ void look_at_start_field(const Input& input) {
   const Start& start = input.run.start;
   if (start.kind != StartKind::file) return;
   try {
-    const Extents stored = read_ildg_header(start.file).size;
+    const Extents stored = read_header(start.file, input.lattice.size).size;
     const bool divides =
         std::ranges::equal(input.lattice.size, stored, [](int whole, int part) { return whole % part == 0; });
     if (start.tile ? divides : stored == input.lattice.size) return;

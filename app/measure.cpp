@@ -12,7 +12,8 @@ class MeasureCommand : public Command {
     return "Run an input's monitors on stored configurations (by default into RUN.measured)";
   }
   std::vector<Argument> arguments() override {
-    return {{"RUN", &input_file_, "The input, in YAML"}, {"CONF", &files_, "ILDG configurations"}};
+    return {{"RUN", &input_file_, "The input, in YAML"},
+            {"CONF", &files_, "Configurations, in any format that inspect reads"}};
   }
 
   ExitCode run(const CommonOptions& common) override {

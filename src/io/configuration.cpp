@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/log.h"
 #include "communication/ranks.h"
+#include "io/block.h"
 #include "io/file.h"
 
 namespace trefoil {
@@ -22,8 +23,17 @@ std::span<Real> sites_of(std::span<Real> links, std::int64_t first_site, std::sp
                        std::ssize(bytes) / storage.site_bytes() * reals_per_site);
 }
 
+Checksum joined_over_ranks(const IoGroup& group, Format format, const Checksum& mine) {
+  if (format != Format::nersc) return group.combine(mine);
+  // Not on the group's communicator, but only our own format is read in the background.
+  std::int64_t sum = mine.a;
+  ranks::sum(std::span(&sum, 1));
+  return {static_cast<std::uint32_t>(sum)};
+}
+
 // Each rank reads a stretch of the file, whatever the process grid, so this is a check on MPI-IO as well.
-Checksum checksum_on_disk(const IoGroup& group, const std::filesystem::path& path, const IldgHeader& header) {
+Checksum checksum_on_disk(const IoGroup& group, const std::filesystem::path& path,
+                          const FieldHeader& header) {
   Checksum checksum;
   group.on_each([&] {
     const File file(path, File::Mode::read);
@@ -31,43 +41,33 @@ Checksum checksum_on_disk(const IoGroup& group, const std::filesystem::path& pat
     const std::int64_t share = (volume(header.size) + ranks::count() - 1) / ranks::count();
     const std::int64_t end = std::min(volume(header.size), share * (ranks::rank() + 1));
     std::vector<std::byte> bytes;
-    for (std::int64_t first = share * ranks::rank(); first < end; first += IoGroup::chunk_sites) {
-      bytes.resize(std::min(end - first, IoGroup::chunk_sites) * site_bytes);
+    for (std::int64_t first = share * ranks::rank(); first < end; first += sites_at_a_time) {
+      bytes.resize(std::min(end - first, sites_at_a_time) * site_bytes);
       file.read(header.payload_offset + first * site_bytes, bytes);
-      checksum ^= scidac_checksum(bytes, header.storage, Partition{header.size}, first);
+      checksum = joined(header.format, checksum,
+                        checksum_of(header.format, bytes, header.storage, {header.size}, first));
     }
   });
-  return group.combine(checksum);
+  return joined_over_ranks(group, header.format, checksum);
 }
 
-Checksum read_block(const IoGroup& group, const std::filesystem::path& path, const IldgHeader& header,
-                    const Partition& partition, std::span<double> links) {
+// For a file that has the sites of the lattice, in ILDG's order.
+Checksum read_together(const IoGroup& group, const std::filesystem::path& path, const FieldHeader& header,
+                       const Partition& partition, std::span<double> links) {
   Checksum checksum;
   group.read({path, header.payload_offset, header.storage.site_bytes(), partition},
              [&](std::int64_t first, std::span<std::byte> bytes) {
-               checksum ^= scidac_checksum(bytes, header.storage, partition, first);
+               checksum = joined(header.format, checksum,
+                                 checksum_of(header.format, bytes, header.storage, partition, first));
                decode_links(bytes, header.storage, sites_of(links, first, bytes, header.storage));
              });
-  return group.combine(checksum);
+  return joined_over_ranks(group, header.format, checksum);
 }
 
-Checksum read_tiled(const IoGroup& group, const std::filesystem::path& path, const IldgHeader& header,
+Checksum read_apart(const IoGroup& group, const std::filesystem::path& path, const FieldHeader& header,
                     const Partition& partition, std::span<double> links) {
-  group.on_each([&] {
-    const File file(path, File::Mode::read);
-    const Extents local = partition.local();
-    const std::int64_t site_bytes = header.storage.site_bytes();
-    std::vector<std::byte> bytes;
-    for (std::int64_t site = 0; site < volume(local); site += std::ssize(bytes) / site_bytes) {
-      Extents x = coordinates(file_position(partition, site), partition.global);
-      for (int mu = 0; mu < 4; ++mu) x[mu] %= header.size[mu];
-      // Up to the end of the row in x, of the block or of the tile.
-      bytes.resize(std::min<std::int64_t>(local[0] - site % local[0], header.size[0] - x[0]) * site_bytes);
-      file.read(header.payload_offset + lexicographic(x, header.size) * site_bytes, bytes);
-      decode_links(bytes, header.storage, sites_of(links, site, bytes, header.storage));
-    }
-  });
-  return checksum_on_disk(group, path, header);
+  group.on_each([&] { read_block(File(path, File::Mode::read), header, partition, links); });
+  return header.checksum ? checksum_on_disk(group, path, header) : Checksum{};
 }
 
 void check_extents(const std::filesystem::path& path, const Extents& stored, const Extents& wanted,
@@ -81,23 +81,28 @@ void check_extents(const std::filesystem::path& path, const Extents& stored, con
 
 }  // namespace
 
-IldgHeader read_ildg_header(const IoGroup& group, const std::filesystem::path& path) {
-  IldgHeader header;
+FieldHeader read_header(const IoGroup& group, const std::filesystem::path& path,
+                        const std::optional<Extents>& size) {
+  FieldHeader header;
+  group.on_each([&] { header = read_header(path, size); });
+  return header;
+}
+
+FieldHeader read_ildg_header(const IoGroup& group, const std::filesystem::path& path) {
+  FieldHeader header;
   group.on_each([&] { header = read_ildg_header(path); });
   return header;
 }
 
-IldgHeader read_configuration(const IoGroup& group, const std::filesystem::path& path,
-                              const Partition& partition, std::span<double> links, bool tile) {
-  IldgHeader header = read_ildg_header(group, path);
+FieldHeader read_configuration(const IoGroup& group, const std::filesystem::path& path,
+                               const Partition& partition, std::span<double> links, bool tile) {
+  FieldHeader header = read_header(group, path, partition.global);
   check_extents(path, header.size, partition.global, tile);
-  const auto read = header.size == partition.global ? read_block : read_tiled;
-  const Checksum found = read(group, path, header, partition, links);
-  if (header.checksum) {
-    verify_checksum(path, *header.checksum, found);
-  } else {
-    log::warning("{} has no checksum to verify", path.string());
-  }
+  for (const std::string& warning : header.warnings) log::warning("{}", warning);
+  const bool is_openqcd = header.format == Format::openqcd;
+  const auto read = header.size == partition.global && !is_openqcd ? read_together : read_apart;
+  verify_checksum(path, header, read(group, path, header, partition, links));
+  if (!header.checksum && !is_openqcd) log::warning("{} has no checksum to verify", path.string());
   verify_su3(path, group.max(distance_from_su3(links)));
   return header;
 }
@@ -121,11 +126,11 @@ void write_configuration(const IoGroup& group, const std::filesystem::path& path
   });
 
   Checksum checksum;
-  group.write({temporary, offset, storage.site_bytes(), partition},
-              [&](std::int64_t first, std::span<std::byte> bytes) {
-                encode_links(sites_of(links, first, bytes, storage), precision, bytes);
-                checksum ^= scidac_checksum(bytes, storage, partition, first);
-              });
+  group.write({temporary, offset, storage.site_bytes(), partition}, [&](std::int64_t first,
+                                                                        std::span<std::byte> bytes) {
+    encode_links(sites_of(links, first, bytes, storage), storage, bytes);
+    checksum = joined(Format::ildg, checksum, checksum_of(Format::ildg, bytes, storage, partition, first));
+  });
   checksum = group.combine(checksum);
   group.on_first([&] {
     const File file(temporary, File::Mode::update);
@@ -133,9 +138,9 @@ void write_configuration(const IoGroup& group, const std::filesystem::path& path
     file.sync();
   });
 
-  const IldgHeader written = read_ildg_header(group, temporary);
-  verify_checksum(temporary, checksum, checksum_on_disk(group, temporary, written));
-  verify_checksum(temporary, written.checksum.value_or(Checksum{}), checksum);
+  const FieldHeader written = read_ildg_header(group, temporary);
+  if (written.checksum != checksum) damaged(temporary, "it does not have the checksum that was written");
+  verify_checksum(temporary, written, checksum_on_disk(group, temporary, written));
   group.on_first([&] {
     if (before_rename) before_rename();
     if (draft) draft->publish();
@@ -145,14 +150,14 @@ void write_configuration(const IoGroup& group, const std::filesystem::path& path
 bool stores_links(const IoGroup& group, const std::filesystem::path& path, const Partition& partition,
                   std::span<const double> links) {
   try {
-    const IldgHeader header = read_ildg_header(group, path);
+    const FieldHeader header = read_ildg_header(group, path);
     if (header.size != partition.global || header.storage.rows != 3) return false;
     bool differs = false;
     std::vector<std::byte> ours;
     group.read({path, header.payload_offset, header.storage.site_bytes(), partition},
                [&](std::int64_t first, std::span<std::byte> bytes) {
                  ours.resize(bytes.size());
-                 encode_links(sites_of(links, first, bytes, header.storage), header.storage.precision, ours);
+                 encode_links(sites_of(links, first, bytes, header.storage), header.storage, ours);
                  differs = differs || !std::ranges::equal(ours, bytes);
                });
     return group.max(differs ? 1 : 0) == 0;

@@ -11,12 +11,14 @@
 
 namespace trefoil {
 
-IldgHeader read_ildg_header(const IoGroup& group, const std::filesystem::path& path);
+FieldHeader read_header(const IoGroup& group, const std::filesystem::path& path,
+                        const std::optional<Extents>& size = {});
+FieldHeader read_ildg_header(const IoGroup& group, const std::filesystem::path& path);
 
-// Reads the links as stored, and verifies their checksum and unitarity. The file must have the size of the
-// lattice or, with `tile`, a size that divides it.
-IldgHeader read_configuration(const IoGroup& group, const std::filesystem::path& path,
-                              const Partition& partition, std::span<double> links, bool tile = false);
+// Reads the links as stored, in any format, and verifies their checksum and unitarity; verify_plaquette is
+// left to the caller. The file must have the size of the lattice or, with `tile`, a size that divides it.
+FieldHeader read_configuration(const IoGroup& group, const std::filesystem::path& path,
+                               const Partition& partition, std::span<double> links, bool tile = false);
 
 // Writes under a temporary name, syncs, reads back, and renames. The first rank calls `before_rename` once
 // the new file is known to be good.

@@ -4,11 +4,13 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <pugixml.hpp>
 #include <sstream>
 
 #include "base/errors.h"
 #include "io/lime.h"
+#include "io/words.h"
 
 namespace trefoil {
 namespace {
@@ -16,7 +18,6 @@ namespace {
 constexpr const char* provenance_type = "trefoil-provenance";
 constexpr const char* provenance_crc_type = "trefoil-provenance-crc32";
 constexpr std::array<const char*, 4> extent_names{"lx", "ly", "lz", "lt"};
-constexpr int max_extent = 1 << 13;  // keeps the size of a payload within 63 bits
 
 class XmlWriter {
  public:
@@ -42,150 +43,240 @@ class XmlWriter {
   pugi::xml_node root_;
 };
 
-// The children of the root of one record.
-class XmlReader {
- public:
-  XmlReader(const File& file, const lime::Record& record) : path_(file.path()), type_(record.header.type) {
-    const std::string text = lime::read_text(file, record);
-    const pugi::xml_parse_result result = document_.load_buffer(text.data(), text.size());
-    if (!result) lime::damaged(path_, fmt::format("{} is not XML: {}", type_, result.description()));
-  }
-  bool has(const char* name) const { return !element(name).empty(); }
-  std::string text(const char* name) const { return element(name).child_value(); }
-
-  template <class Value, std::size_t count>
-  std::array<Value, count> values(const char* name, decltype(std::dec)* base = std::dec) const {
-    std::istringstream stream(text(name));
-    std::array<Value, count> result{};
-    for (Value& value : result) stream >> base >> value;
-    if (std::string rest; !stream || stream >> rest) {
-      lime::damaged(path_, fmt::format("{} has no valid <{}>", type_, name));
+// The text of the first element of this name, with any namespace prefix. Records that are not well-formed XML
+// are in circulation, as in MILC's own samples, so this looks for nothing but the tag.
+std::optional<std::string> element_text(std::string_view xml, std::string_view name) {
+  constexpr std::size_t none = std::string_view::npos;
+  for (std::size_t at = xml.find('<'); at != none; at = xml.find('<', at)) {
+    const bool is_comment = xml.substr(at).starts_with("<!--");
+    const std::size_t end = is_comment ? xml.find("-->", at) : xml.find('>', at);
+    if (end == none) break;
+    std::string_view tag = xml.substr(at + 1, end - at - 1);
+    tag = tag.substr(0, tag.find_first_of(" \t\r\n"));
+    at = end + 1;
+    if (!is_comment && !tag.starts_with('/') && tag.substr(tag.find(':') + 1) == name) {
+      return trimmed(xml.substr(at, xml.find('<', at) - at));
     }
-    return result;
   }
-  template <class Value>
-  Value value(const char* name, decltype(std::dec)* base = std::dec) const {
-    return values<Value, 1>(name, base)[0];
-  }
+  return std::nullopt;
+}
 
- private:
-  // Without regard to a namespace prefix.
-  pugi::xml_node element(std::string_view name) const {
-    return document_.document_element().find_child([name](pugi::xml_node node) {
-      const std::string_view full = node.name();
-      return full.substr(full.find(':') + 1) == name;
-    });
-  }
+// What follows "KEY =" on its line.
+std::string xlf_value(const std::string& info, const std::string& key) {
+  const std::size_t found = info.find(key + " =");
+  if (found == std::string::npos) return "";
+  const std::size_t start = found + key.size() + 2;
+  return on_one_line(trimmed(info.substr(start, info.find('\n', start) - start)));
+}
 
-  std::filesystem::path path_;
-  std::string type_;
-  pugi::xml_document document_;
-};
+Origin origin_of(const Labels& labels) {
+  constexpr std::time_t year_10000 = 253402300800;
+  Origin origin{number_in<std::int64_t>(xlf_value(labels.xlf_info, "trajectory nr")),
+                xlf_value(labels.xlf_info, "hmcversion")};
+  // Some versions of tmLQCD write -1 after a reversibility check.
+  if (origin.trajectory < 0) origin.trajectory.reset();
+  const auto time = number_in<std::time_t>(xlf_value(labels.xlf_info, "time"));
+  origin.date =
+      time && *time >= 0 && *time < year_10000 ? date_text(*time) : xlf_value(labels.xlf_info, "date");
+  if (const auto& ours = labels.provenance) {
+    return {ours->trajectory, ours->code, ours->series, ours->date.empty() ? origin.date : ours->date,
+            ours->machine};
+  }
+  return origin;
+}
 
 std::string crc_text(std::string_view text) {
   return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
 }
 
-class HeaderReader {
+class IldgReader {
  public:
-  explicit HeaderReader(const std::filesystem::path& path)
-      : file_(path, File::Mode::read), records_(lime::read_records(file_)) {}
+  explicit IldgReader(const std::filesystem::path& path)
+      : file_(path, File::Mode::read), contents_(lime::read_contents(file_)) {}
 
-  IldgHeader read() const {
+  FieldHeader read(const std::optional<Extents>& size) const {
     const lime::Record& links = links_record();
-    IldgHeader header = find("ildg-format") != nullptr ? ildg_format() : scidac_format();
-    check_format(header, links);
+    const auto length = static_cast<std::int64_t>(links.header.length);
+    FieldHeader header = has("ildg-format") ? ildg_format()
+                         : is_of_qio()      ? scidac_format()
+                                            : bare_format(length, size);
+    check_storage(header.storage);
+    verify_length(file_.path(), header, length);
     header.payload_offset = links.offset;
-    header.labels = {text("xlf-info"), text("ildg-data-lfn"), provenance()};
-    if (const lime::Record* record = find("scidac-checksum")) {
-      const XmlReader xml(file_, *record);
-      header.checksum = {xml.value<std::uint32_t>("suma", std::hex),
-                         xml.value<std::uint32_t>("sumb", std::hex)};
-    } else if (header.labels.provenance || (&links == &records_.back() && !links.header.ends_message)) {
-      damaged("it is truncated, or has lost its scidac-checksum record");
+    header.labels = {text("xlf-info"), trimmed(text("ildg-data-lfn")), provenance()};
+    header.labels.origin = origin_of(header.labels);
+    header.plaquette = stated_plaquette();
+    if (has("scidac-checksum")) {
+      header.checksum = {number<std::uint32_t>("scidac-checksum", "suma", std::hex),
+                         number<std::uint32_t>("scidac-checksum", "sumb", std::hex)};
     }
+    check_end(links, header);
     return header;
   }
 
  private:
-  [[noreturn]] void damaged(std::string_view cause) const { lime::damaged(file_.path(), cause); }
+  [[noreturn]] void damaged(std::string_view cause) const { trefoil::damaged(file_.path(), cause); }
+  std::string name() const { return file_.path().string(); }
 
   const lime::Record* find(std::string_view type) const {
-    const auto found = std::ranges::find_if(records_, [&](const auto& r) { return r.header.type == type; });
-    return found == records_.end() ? nullptr : &*found;
+    const auto found =
+        std::ranges::find_if(contents_.records, [&](const auto& r) { return r.header.type == type; });
+    return found == contents_.records.end() ? nullptr : &*found;
   }
+  bool has(std::string_view type) const { return find(type) != nullptr; }
+  bool is_of_qio() const { return has("scidac-private-file-xml") && has("scidac-private-record-xml"); }
 
   std::string text(std::string_view type) const {
     const lime::Record* record = find(type);
     return record != nullptr ? lime::read_text(file_, *record) : "";
   }
 
+  template <class Number>
+  Number number(const char* type, const char* element, decltype(std::dec)* base = std::dec) const {
+    const std::optional<Number> value =
+        number_in<Number>(element_text(text(type), element).value_or(""), base);
+    if (!value) damaged(fmt::format("{} has no valid <{}>", type, element));
+    return *value;
+  }
+
+  [[noreturn]] void refuse_content(const std::string& content) const {
+    throw IoError(
+        fmt::format("{} is no SU(3) gauge configuration: it holds {:.60}", name(), on_one_line(content)));
+  }
+
+  void refuse_stray_bytes() const {
+    if (const auto from = contents_.stray_bytes_from)
+      damaged(fmt::format("no LIME record header at byte {}", *from));
+  }
+
   const lime::Record& links_record() const {
+    if (has("propagator-type") || has("etmc-propagator-format")) refuse_content("a propagator");
+    if (has("source-type") || has("etmc-source-format")) refuse_content("a source");
+    if (const auto type = element_text(text("scidac-private-record-xml"), "datatype");
+        type && !has("ildg-binary-data")) {
+      if (type->find("Fermion") != std::string::npos || type->find("Vector") != std::string::npos ||
+          type->find("Propagator") != std::string::npos) {
+        refuse_content(*type);
+      }
+    }
     const auto holds_links = [](const lime::Record& record) {
       return record.header.type == "ildg-binary-data" || record.header.type == "scidac-binary-data";
     };
-    const auto count = std::ranges::count_if(records_, holds_links);
-    if (count == 0) damaged("it is truncated or no gauge configuration: it has no ildg-binary-data record");
-    if (count > 1) {
-      throw IoError(fmt::format("{} holds {} fields, and should hold one", file_.path().string(), count));
+    const auto count = std::ranges::count_if(contents_.records, holds_links);
+    if (count > 1) throw IoError(fmt::format("{} holds {} fields, and should hold one", name(), count));
+    if (count == 0) {
+      refuse_stray_bytes();
+      damaged("it is truncated or no gauge configuration: it has no ildg-binary-data record");
     }
-    return *std::ranges::find_if(records_, holds_links);
+    return *std::ranges::find_if(contents_.records, holds_links);
   }
 
-  IldgHeader ildg_format() const {
-    const XmlReader xml(file_, *find("ildg-format"));
-    if (xml.value<std::string>("field") != "su3gauge") damaged("its field is not su3gauge");
-    IldgHeader header;
-    for (int mu = 0; mu < 4; ++mu) header.size[mu] = xml.value<int>(extent_names[mu]);
-    header.storage = {xml.value<int>("precision"), xml.has("rows") ? xml.value<int>("rows") : 3};
+  FieldHeader ildg_format() const {
+    const std::string xml = text("ildg-format");
+    const std::string field = element_text(xml, "field").value_or("su3gauge");
+    if (!boost::algorithm::iequals(field, "su3gauge")) refuse_content("the field " + field);
+    FieldHeader header;
+    for (int mu = 0; mu < 4; ++mu) header.size[mu] = number<int>("ildg-format", extent_names[mu]);
+    header.storage = {number<int>("ildg-format", "precision"),
+                      element_text(xml, "rows") ? number<int>("ildg-format", "rows") : 3};
     return header;
   }
 
   // QIO outside its ILDG mode.
-  IldgHeader scidac_format() const {
-    const lime::Record* about_file = find("scidac-private-file-xml");
-    const lime::Record* about_links = find("scidac-private-record-xml");
-    if (about_file == nullptr || about_links == nullptr) damaged("it has no ildg-format record");
-    IldgHeader header;
-    header.size = XmlReader(file_, *about_file).values<int, 4>("dims");
-    header.storage.precision = XmlReader(file_, *about_links).value<char>("precision") == 'F' ? 32 : 64;
+  FieldHeader scidac_format() const {
+    FieldHeader header;
+    std::istringstream dims(element_text(text("scidac-private-file-xml"), "dims").value_or(""));
+    for (int& extent : header.size) dims >> extent;
+    if (std::string rest; !dims || dims >> rest) damaged("scidac-private-file-xml has no valid <dims>");
+    header.storage.precision = element_text(text("scidac-private-record-xml"), "precision") == "F" ? 32 : 64;
     return header;
   }
 
-  void check_format(const IldgHeader& header, const lime::Record& links) const {
-    const auto [precision, rows] = header.storage;
-    if (precision != 32 && precision != 64) damaged(fmt::format("its precision is {} bits", precision));
-    if (rows != 2 && rows != 3) damaged(fmt::format("its links have {} rows", rows));
-    if (std::ranges::min(header.size) < 1 || std::ranges::max(header.size) > max_extent) {
-      damaged(fmt::format("its extents are {}", size_text(header.size)));
+  // Only the links, as LatticeQCD.jl writes them. Their length gives the precision.
+  FieldHeader bare_format(std::int64_t length, const std::optional<Extents>& size) const {
+    if (has(provenance_type)) damaged("it has lost its ildg-format record");
+    if (!size) {
+      throw IoError(
+          fmt::format("{} has no ildg-format record, and so does not state its extents: give them "
+                      "with --size X,Y,Z,T",
+                      name()));
     }
-    if (links.header.length != static_cast<std::uint64_t>(header.payload_bytes())) {
-      damaged(fmt::format("its extents, {} in {} bits, take {} bytes, and its links {}",
-                          size_text(header.size), precision, header.payload_bytes(), links.header.length));
+    FieldHeader header;
+    header.size = *size;
+    header.storage.precision = length == header.payload_bytes() ? 64 : 32;
+    if (length != header.payload_bytes()) {
+      throw IoError(
+          fmt::format("{} has no ildg-format record, and its {} bytes of links do not fit the lattice, "
+                      "{}, in 32 or 64 bits",
+                      name(), length, size_text(*size)));
     }
+    header.warnings.push_back(fmt::format("{} has no ildg-format record, and is read as {} in {} bits",
+                                          name(), size_text(*size), header.storage.precision));
+    return header;
+  }
+
+  void check_storage(const Storage& storage) const {
+    if (storage.precision != 32 && storage.precision != 64) {
+      damaged(fmt::format("its precision is {} bits", storage.precision));
+    }
+    if (storage.rows != 2 && storage.rows != 3) damaged(fmt::format("its links have {} rows", storage.rows));
+  }
+
+  // tmLQCD's, or else Grid's and QIO's. A writer that has not computed it puts 0.
+  std::optional<double> stated_plaquette() const {
+    std::optional<double> value = number_in<double>(xlf_value(text("xlf-info"), "plaquette"));
+    if (const lime::Record* record = find("scidac-record-xml");
+        !value && record != nullptr && record->header.length <= lime::max_text_bytes) {
+      value = number_in<double>(element_text(lime::read_text(file_, *record), "plaq").value_or(""));
+    }
+    return value == 0.0 ? std::nullopt : value;
+  }
+
+  // A file may end in something that is no record, such as a tape's padding, if no record is missing.
+  void check_end(const lime::Record& links, FieldHeader& header) const {
+    const bool is_ours = header.labels.provenance.has_value();
+    const bool is_described = has("ildg-format") || is_of_qio();
+    const bool ends_early = is_described && &links == &contents_.records.back() && !links.header.ends_message;
+    if (!header.checksum && (is_ours || ends_early)) {
+      refuse_stray_bytes();
+      damaged("it is truncated, or has lost its scidac-checksum record");
+    }
+    const std::optional<std::int64_t> from = contents_.stray_bytes_from;
+    if (!from) return;
+    if (is_ours && !has("ildg-data-lfn")) refuse_stray_bytes();
+    header.warnings.push_back(fmt::format("{} ends in {} bytes that are no LIME record, and are ignored",
+                                          name(), file_.size() - *from));
   }
 
   std::optional<Provenance> provenance() const {
-    if (find(provenance_type) == nullptr && find(provenance_crc_type) == nullptr) return std::nullopt;
-    if (find(provenance_type) == nullptr || crc_text(text(provenance_type)) != text(provenance_crc_type)) {
+    if (!has(provenance_type) && !has(provenance_crc_type)) return std::nullopt;
+    const std::string record = text(provenance_type);
+    pugi::xml_document document;
+    if (crc_text(record) != text(provenance_crc_type) ||
+        !document.load_buffer(record.data(), record.size())) {
       damaged("its provenance record fails its checksum");
     }
-    const XmlReader xml(file_, *find(provenance_type));
-    if (const int version = xml.value<int>("version"); version > provenance_version) {
+    const auto value = [&](const char* element) {
+      return std::string(document.document_element().child_value(element));
+    };
+    if (const int version = number<int>(provenance_type, "version"); version > provenance_version) {
       throw InputError(
-          fmt::format("{} has format version {}, and this trefoil reads up to {}: use {} or later",
-                      file_.path().string(), version, provenance_version, xml.text("code")));
+          fmt::format("{} has format version {}, and this trefoil reads up to {}: use {} or later", name(),
+                      version, provenance_version, value("code")));
     }
-    return Provenance{xml.text("code"),
-                      xml.value<std::int64_t>("trajectory"),
-                      xml.value<std::uint64_t>("seed"),
-                      xml.text("input"),
-                      xml.text("generatorState"),
-                      xml.text("kept") == "true"};
+    return Provenance{value("code"),
+                      number<std::int64_t>(provenance_type, "trajectory"),
+                      number<std::uint64_t>(provenance_type, "seed"),
+                      value("input"),
+                      value("generatorState"),
+                      value("kept") == "true",
+                      value("series"),
+                      value("date"),
+                      value("machine")};
   }
 
   File file_;
-  std::vector<lime::Record> records_;
+  lime::Contents contents_;
 };
 
 std::string provenance_records(const Provenance& provenance) {
@@ -195,6 +286,9 @@ std::string provenance_records(const Provenance& provenance) {
   xml.element("trajectory", provenance.trajectory);
   xml.element("seed", provenance.seed);
   xml.element("kept", provenance.is_kept);
+  if (!provenance.series.empty()) xml.element("series", provenance.series);
+  if (!provenance.date.empty()) xml.element("date", provenance.date);
+  if (!provenance.machine.empty()) xml.element("machine", provenance.machine);
   xml.element("input", provenance.input);
   xml.element("generatorState", provenance.generator_state);
   const std::string text = xml.text();
@@ -214,28 +308,11 @@ std::string format_record(const Extents& size, const Storage& storage) {
   return lime::text_record("ildg-format", xml.text(), true, false);
 }
 
-// What follows `key` on its line.
-std::optional<std::string> xlf_value(const std::string& info, const std::string& key) {
-  const std::size_t found = info.find(key);
-  if (found == std::string::npos) return std::nullopt;
-  const std::size_t start = found + key.size();
-  return info.substr(start, info.find('\n', start) - start);
-}
-
 }  // namespace
 
-std::optional<std::int64_t> Labels::trajectory() const {
-  if (provenance) return provenance->trajectory;
-  std::istringstream stream(xlf_value(xlf_info, "trajectory nr =").value_or(""));
-  if (std::int64_t number = 0; stream >> number) return number;
-  return std::nullopt;
+FieldHeader read_ildg_header(const std::filesystem::path& path, const std::optional<Extents>& size) {
+  return IldgReader(path).read(size);
 }
-
-std::optional<std::string> Labels::code() const {
-  return provenance ? provenance->code : xlf_value(xlf_info, "hmcversion = ");
-}
-
-IldgHeader read_ildg_header(const std::filesystem::path& path) { return HeaderReader(path).read(); }
 
 std::string ildg_prologue(const Extents& size, const Storage& storage, const Labels& labels) {
   const auto length = static_cast<std::uint64_t>(volume(size) * storage.site_bytes());
@@ -253,8 +330,28 @@ std::string ildg_epilogue(const Checksum& checksum, const Labels& labels) {
          lime::text_record("ildg-data-lfn", labels.logical_file_name);
 }
 
-std::string size_text(const Extents& size) {
-  return fmt::format("{}x{}x{}x{}", size[0], size[1], size[2], size[3]);
+std::string short_xlf_info(const Origin& origin, double plaquette) {
+  std::string info = fmt::format("plaquette ={:15.12f}\n", plaquette);
+  if (origin.trajectory) info += fmt::format(" trajectory nr = {}\n", *origin.trajectory);
+  if (!origin.code.empty()) info += fmt::format(" hmcversion = {}\n", origin.code);
+  if (!origin.date.empty()) info += fmt::format(" date = {}\n", origin.date);
+  return info;
+}
+
+std::string descriptive_records(const std::filesystem::path& path) {
+  constexpr std::array rewritten{"xlf-info",      "trefoil-",        "ildg-format",   "ildg-binary",
+                                 "ildg-data-lfn", "scidac-private-", "scidac-binary", "scidac-checksum",
+                                 "grid-format",   "FieldNorm"};
+  const File file(path, File::Mode::read);
+  std::string records;
+  for (const lime::Record& record : lime::read_contents(file).records) {
+    const std::string& type = record.header.type;
+    if (std::ranges::any_of(rewritten, [&](const char* start) { return type.starts_with(start); })) continue;
+    if (records.size() + record.header.length > lime::max_text_bytes) continue;
+    records += lime::text_record(
+        type, file.read_text(record.offset, static_cast<std::int64_t>(record.header.length)));
+  }
+  return records;
 }
 
 }  // namespace trefoil

@@ -5,10 +5,13 @@
 #include <numeric>
 #include <vector>
 
-#include "io/file.h"
+#include "io/block.h"
 
 namespace trefoil {
 namespace {
+
+// openQCD wants the plaquette to 3e-14, which a sum of millions of doubles would miss.
+using Total = long double;
 
 HostLink product(const HostLink& a, const HostLink& b) {
   HostLink c{};
@@ -28,7 +31,7 @@ double overlap(const HostLink& a, const HostLink& b) {
 }
 
 // The sum of Re tr over the plaquettes that start in a time slice.
-double slice_plaquettes(const Extents& size, std::span<const double> slice, std::span<const double> next) {
+Total slice_plaquettes(const Extents& size, std::span<const double> slice, std::span<const double> next) {
   const Extents space{size[0], size[1], size[2], 1};
   const std::int64_t sites = volume(space);
   std::vector<double> sums(sites);
@@ -45,41 +48,54 @@ double slice_plaquettes(const Extents& size, std::span<const double> slice, std:
       for (int nu = mu + 1; nu < 4; ++nu) sums[site] += overlap(corner(mu, nu), corner(nu, mu));
     }
   }
-  return std::accumulate(sums.begin(), sums.end(), 0.0);
+  return std::accumulate(sums.begin(), sums.end(), Total{0});
+}
+
+// The sum of Re tr over the links of a time slice.
+Total slice_traces(std::span<const double> slice) {
+  Total sum = 0;
+  for (std::size_t i = 0; i < slice.size(); i += reals_per_link)
+    sum += slice[i] + slice[i + 8] + slice[i + 16];
+  return sum;
 }
 
 }  // namespace
 
-Inspection inspect_configuration(const std::filesystem::path& path) {
+Inspection inspect_configuration(const std::filesystem::path& path, const std::optional<Extents>& size,
+                                 const SliceVisitor& visit) {
   Inspection result;
-  result.header = read_ildg_header(path);
-  const IldgHeader& header = result.header;
+  result.header = read_header(path, size);
+  FieldHeader& header = result.header;
   const File file(path, File::Mode::read);
   const int slices = header.size[time_direction];
-  const std::int64_t slice_sites = volume(header.size) / slices;
-  std::vector<std::byte> bytes(slice_sites * header.storage.site_bytes());
-  std::vector<double> slice(slice_sites * reals_per_site);
-  std::vector<double> next(slice.size());
+  std::vector<double> before(volume(header.size) / slices * reals_per_site);
+  std::vector<double> slice(before.size());
   const auto read_slice = [&](int t, std::span<double> links) {
-    file.read(header.payload_offset + t * std::ssize(bytes), bytes);
-    decode_links(bytes, header.storage, links);
+    return read_block(file, header, {header.size, {1, 1, 1, slices}, t}, links);
   };
 
-  read_slice(0, slice);
-  for (int t = 0; t < slices; ++t) {
-    result.checksum ^= scidac_checksum(bytes, header.storage, Partition{header.size}, t * slice_sites);
+  Total plaquettes = 0;
+  Total traces = 0;
+  read_slice(0, before);
+  for (int step = 1; step <= slices; ++step) {
+    const int t = step % slices;
+    result.checksum = joined(header.format, result.checksum, read_slice(t, slice));
     result.distance_from_su3 = std::max(result.distance_from_su3, distance_from_su3(slice));
-    read_slice((t + 1) % slices, next);
-    result.plaquette += slice_plaquettes(header.size, slice, next);
-    slice.swap(next);
+    plaquettes += slice_plaquettes(header.size, before, slice);
+    traces += slice_traces(slice);
+    if (visit) visit(t, before, slice);
+    before.swap(slice);
   }
-  result.plaquette /= 18 * static_cast<double>(volume(header.size));
-  if (header.checksum) verify_checksum(path, *header.checksum, result.checksum);
+  result.plaquette = static_cast<double>(plaquettes / 18 / volume(header.size));
+  result.link_trace = static_cast<double>(traces / 12 / volume(header.size));
+  verify_checksum(path, header, result.checksum);
   verify_su3(path, result.distance_from_su3);
+  if (const auto warning = verify_plaquette(path, header, result.plaquette))
+    header.warnings.push_back(*warning);
   return result;
 }
 
-std::uint32_t payload_cksum(const std::filesystem::path& path, const IldgHeader& header) {
+std::uint32_t payload_cksum(const std::filesystem::path& path, const FieldHeader& header) {
   boost::crc_optimal<32, 0x04C11DB7, 0, 0xFFFFFFFF, false, false> crc;
   const std::int64_t length = header.payload_bytes();
   File(path, File::Mode::read).stream(header.payload_offset, length, [&](std::string_view piece) {

@@ -6,43 +6,55 @@
 #include <cctype>
 
 #include "base/errors.h"
+#include "io/header.h"
 
 namespace trefoil::lime {
 namespace {
 
 constexpr std::uint64_t padded(std::uint64_t length) { return (length + 7) / 8 * 8; }
 
-}  // namespace
-
-void damaged(const std::filesystem::path& path, std::string_view cause) {
-  throw IoError(fmt::format("{} is damaged: {}", path.string(), cause));
+bool starts_record(const File& file, std::int64_t offset) {
+  const std::int64_t length = std::min(std::ssize(magic_bytes), file.size() - offset);
+  return length > 0 && magic_bytes.starts_with(file.read_text(offset, length));
 }
 
-std::vector<Record> read_records(const File& file) {
-  const std::int64_t size = file.size();
-  if (size == 0) damaged(file.path(), "it is empty");
-  std::vector<Record> records;
-  for (std::int64_t offset = 0; offset < size;) {
-    if (records.size() == max_records) damaged(file.path(), fmt::format("over {} records", max_records));
-    HeaderBytes bytes{};
-    file.read(offset, std::span(bytes).first(std::min(header_size, size - offset)));
-    std::optional<Header> header = decode_header(bytes);
-    if (!header && offset == 0) throw IoError(fmt::format("{} is not a LIME file", file.path().string()));
-    if (size - offset < header_size) damaged(file.path(), "it is truncated inside a record header");
-    if (!header) damaged(file.path(), fmt::format("no LIME record header at byte {}", offset));
-    std::ranges::replace_if(
-        header->type, [](unsigned char c) { return std::isprint(c) == 0; }, '?');
-    offset += header_size;
-    const auto left = static_cast<std::uint64_t>(size - offset);
-    if (header->length > left || padded(header->length) > left) {
-      damaged(file.path(),
-              fmt::format("it is truncated, or a record length is wrong: {} claims {} bytes, and {} are left",
-                          header->type, header->length, left));
-    }
-    records.push_back({*header, offset});
-    offset += static_cast<std::int64_t>(padded(header->length));
+Record read_record(const File& file, std::int64_t offset) {
+  if (file.size() - offset < header_size) damaged(file.path(), "it is truncated inside a record header");
+  HeaderBytes bytes{};
+  file.read(offset, bytes);
+  std::optional<Header> header = decode_header(bytes);
+  if (!header) damaged(file.path(), fmt::format("no LIME record header at byte {}", offset));
+  std::ranges::replace_if(
+      header->type, [](unsigned char c) { return std::isprint(c) == 0; }, '?');
+  const auto left = static_cast<std::uint64_t>(file.size() - offset - header_size);
+  if (header->length > left) {
+    damaged(file.path(),
+            fmt::format("it is truncated, or a record length is wrong: {} claims {} bytes, and {} are left",
+                        header->type, header->length, left));
   }
-  return records;
+  return {*header, offset + header_size};
+}
+
+}  // namespace
+
+Contents read_contents(const File& file) {
+  if (file.size() == 0) damaged(file.path(), "it is empty");
+  if (!starts_record(file, 0)) throw IoError(fmt::format("{} is not a LIME file", file.path().string()));
+  Contents contents;
+  for (std::int64_t offset = 0; offset < file.size();) {
+    if (contents.records.size() == max_records)
+      damaged(file.path(), fmt::format("over {} records", max_records));
+    if (!starts_record(file, offset)) {
+      contents.stray_bytes_from = offset;
+      break;
+    }
+    const Record& record = contents.records.emplace_back(read_record(file, offset));
+    offset = record.offset + static_cast<std::int64_t>(record.header.length);
+    // Some writers leave out the last padding, and more records may be appended to their files.
+    if (!starts_record(file, offset))
+      offset = record.offset + static_cast<std::int64_t>(padded(record.header.length));
+  }
+  return contents;
 }
 
 std::string read_text(const File& file, const Record& record) {

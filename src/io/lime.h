@@ -20,6 +20,7 @@ struct Header {
   bool ends_message = true;
 };
 
+constexpr std::string_view magic_bytes = "\x45\x67\x89\xAB";
 constexpr std::int64_t header_size = 144;
 using HeaderBytes = std::array<std::byte, header_size>;
 
@@ -36,8 +37,13 @@ struct Record {
 constexpr std::size_t max_records = 10000;
 constexpr std::uint64_t max_text_bytes = 16 << 20;
 
-// The records of a file. Each lies wholly inside it, or else the file is refused as damaged.
-std::vector<Record> read_records(const File& file);
+struct Contents {
+  std::vector<Record> records;
+  std::optional<std::int64_t> stray_bytes_from;  // if something that is no record follows the last one
+};
+
+// Each record lies wholly inside the file, or else that is refused as damaged. Its padding may be missing.
+Contents read_contents(const File& file);
 
 // The payload, less the NULs that some writers end it with.
 std::string read_text(const File& file, const Record& record);
@@ -46,8 +52,5 @@ std::string read_text(const File& file, const Record& record);
 std::string header_text(const Header& header);
 std::string text_record(const std::string& type, std::string_view payload, bool begins_message = true,
                         bool ends_message = true);
-
-// Throws the IoError for a damaged file.
-[[noreturn]] void damaged(const std::filesystem::path& path, std::string_view cause);
 
 }  // namespace trefoil::lime

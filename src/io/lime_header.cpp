@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "base/errors.h"
-#include "io/big_endian.h"
+#include "io/byte_order.h"
 #include "io/lime.h"
 
 #ifdef TREFOIL_CLIME
@@ -23,9 +23,8 @@ constexpr std::size_t version_offset = 4;
 
 // c-lime would end the process on another version, and overrun a type without its NUL.
 bool is_header(const HeaderBytes& bytes) {
-  return load_big_endian<std::uint32_t>(bytes.data()) == magic &&
-         load_big_endian<std::uint16_t>(&bytes[version_offset]) == lime_version &&
-         bytes.back() == std::byte{0};
+  return load_number<std::uint32_t>(bytes.data()) == magic &&
+         load_number<std::uint16_t>(&bytes[version_offset]) == lime_version && bytes.back() == std::byte{0};
 }
 
 #ifdef TREFOIL_CLIME
@@ -74,19 +73,19 @@ constexpr std::byte end_flag{0x40};
 
 HeaderBytes pack(const Header& header) {
   HeaderBytes bytes{};
-  store_big_endian(bytes.data(), magic);
-  store_big_endian(&bytes[version_offset], lime_version);
+  store_number(bytes.data(), magic);
+  store_number(&bytes[version_offset], lime_version);
   if (header.begins_message) bytes[flags_offset] |= begin_flag;
   if (header.ends_message) bytes[flags_offset] |= end_flag;
-  store_big_endian(&bytes[length_offset], header.length);
+  store_number(&bytes[length_offset], header.length);
   header.type.copy(reinterpret_cast<char*>(&bytes[type_offset]), header_size - type_offset - 1);
   return bytes;
 }
 
 Header unpack(const HeaderBytes& bytes) {
   return {reinterpret_cast<const char*>(&bytes[type_offset]),
-          load_big_endian<std::uint64_t>(&bytes[length_offset]),
-          (bytes[flags_offset] & begin_flag) == begin_flag, (bytes[flags_offset] & end_flag) == end_flag};
+          load_number<std::uint64_t>(&bytes[length_offset]), (bytes[flags_offset] & begin_flag) == begin_flag,
+          (bytes[flags_offset] & end_flag) == end_flag};
 }
 
 #endif

@@ -1,16 +1,11 @@
 #include "io/payload.h"
 
-#include <fmt/core.h>
-#include <zlib.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
-#include "io/big_endian.h"
-#include "io/lime.h"
+#include "io/byte_order.h"
 
 namespace trefoil {
 namespace {
@@ -46,31 +41,42 @@ double squared_distance_from_su3(const HostLink& u) {
   return std::isfinite(total) ? largest : std::numeric_limits<double>::infinity();
 }
 
-template <class Real>
-void encode_as(std::span<const double> links, std::span<std::byte> bytes) {
-  const std::int64_t count = std::ssize(links);
-#pragma omp parallel for if (count >= threaded_links * reals_per_link)
-  for (std::int64_t i = 0; i < count; ++i) {
-    store_big_endian(&bytes[i * sizeof(Real)], static_cast<Real>(links[i]));
+// Even an idle OpenMP region costs more than a few links do.
+template <class Body>
+void for_each_link(std::span<const double> links, Body body) {
+  const std::int64_t count = std::ssize(links) / reals_per_link;
+  if (count < threaded_links) {
+    for (std::int64_t link = 0; link < count; ++link) body(link);
+    return;
   }
+#pragma omp parallel for
+  for (std::int64_t link = 0; link < count; ++link) body(link);
 }
 
 template <class Real>
-void decode_as(std::span<const std::byte> bytes, int rows, std::span<double> links) {
-  const std::int64_t count = std::ssize(links) / reals_per_link;
-  const int stored = 6 * rows;
-#pragma omp parallel for if (count >= threaded_links)
-  for (std::int64_t link = 0; link < count; ++link) {
+void encode_as(std::span<const double> links, std::endian order, std::span<std::byte> bytes) {
+  for_each_link(links, [&](std::int64_t link) {
+    for (std::int64_t i = link * reals_per_link; i < (link + 1) * reals_per_link; ++i) {
+      store_number(&bytes[i * sizeof(Real)], static_cast<Real>(links[i]), order);
+    }
+  });
+}
+
+template <class Real>
+void decode_as(std::span<const std::byte> bytes, const Storage& storage, std::span<double> links) {
+  const int stored = 6 * storage.rows;
+  for_each_link(links, [&](std::int64_t link) {
     double* reals = &links[link * reals_per_link];
-    for (int i = 0; i < stored; ++i)
-      reals[i] = load_big_endian<Real>(&bytes[(link * stored + i) * sizeof(Real)]);
-    if (rows == 3) continue;
+    for (int i = 0; i < stored; ++i) {
+      reals[i] = load_number<Real>(&bytes[(link * stored + i) * sizeof(Real)], storage.order);
+    }
+    if (storage.rows == 3) return;
     const HostLink u = host_link(links, link);
     for (int column = 0; column < 3; ++column) {
       reals[stored + 2 * column] = third_row(u, column).real();
       reals[stored + 2 * column + 1] = third_row(u, column).imag();
     }
-  }
+  });
 }
 
 }  // namespace
@@ -82,29 +88,12 @@ HostLink host_link(std::span<const double> links, std::int64_t index) {
   return u;
 }
 
-Checksum scidac_checksum(std::span<const std::byte> bytes, const Storage& storage, const Partition& partition,
-                         std::int64_t first_site) {
-  const std::int64_t site_bytes = storage.site_bytes();
-  const std::int64_t count = std::ssize(bytes) / site_bytes;
-  std::uint32_t a = 0;
-  std::uint32_t b = 0;
-#pragma omp parallel for reduction(^ : a, b) if (4 * count >= threaded_links)
-  for (std::int64_t i = 0; i < count; ++i) {
-    const auto* site = reinterpret_cast<const Bytef*>(&bytes[i * site_bytes]);
-    const auto crc = static_cast<std::uint32_t>(crc32_z(0, site, site_bytes));
-    const std::int64_t position = file_position(partition, first_site + i);
-    a ^= std::rotl(crc, static_cast<int>(position % 29));
-    b ^= std::rotl(crc, static_cast<int>(position % 31));
-  }
-  return {a, b};
-}
-
-void encode_links(std::span<const double> links, int precision, std::span<std::byte> bytes) {
-  (precision == 64 ? encode_as<double> : encode_as<float>)(links, bytes);
+void encode_links(std::span<const double> links, const Storage& storage, std::span<std::byte> bytes) {
+  (storage.precision == 64 ? encode_as<double> : encode_as<float>)(links, storage.order, bytes);
 }
 
 void decode_links(std::span<const std::byte> bytes, const Storage& storage, std::span<double> links) {
-  (storage.precision == 64 ? decode_as<double> : decode_as<float>)(bytes, storage.rows, links);
+  (storage.precision == 64 ? decode_as<double> : decode_as<float>)(bytes, storage, links);
 }
 
 double distance_from_su3(std::span<const double> links) {
@@ -115,22 +104,6 @@ double distance_from_su3(std::span<const double> links) {
     largest = std::max(largest, squared_distance_from_su3(host_link(links, i)));
   }
   return std::sqrt(largest);
-}
-
-void verify_checksum(const std::filesystem::path& path, const Checksum& stated, const Checksum& found) {
-  if (stated == found) return;
-  lime::damaged(path, fmt::format("the checksum of its links is {:08x} {:08x}, and should be {:08x} {:08x}",
-                                  found.a, found.b, stated.a, stated.b));
-}
-
-void verify_su3(const std::filesystem::path& path, double distance) {
-  if (std::isinf(distance)) lime::damaged(path, "a link holds a NaN or an infinity");
-  if (distance > su3_tolerance) {
-    lime::damaged(
-        path,
-        fmt::format("a link is not unitary with determinant 1: it is off by {:.1e}, and {:.0e} is allowed",
-                    distance, su3_tolerance));
-  }
 }
 
 }  // namespace trefoil

@@ -1,6 +1,7 @@
 #include "run/checkpoint_writer.h"
 
 #include <fmt/chrono.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <ctime>
@@ -8,6 +9,7 @@
 #include "base/errors.h"
 #include "communication/ranks.h"
 #include "communication/sums.h"
+#include "device/backend.h"
 #include "gauge/action.h"
 
 namespace trefoil {
@@ -36,12 +38,18 @@ std::string xlf_info(const Input& input, const Provenance& provenance, double pl
 
 }  // namespace
 
-Labels describe_links(const Input& input, const GaugeField& links, const Provenance& provenance) {
+Labels describe_links(const Input& input, const GaugeField& links, Provenance provenance) {
+  utsname host{};
+  uname(&host);
+  provenance.series = input.run.series;
+  provenance.date = date_text(std::time(nullptr));
+  provenance.machine = fmt::format("{}; {}", host.nodename, backend_description());
+  const std::string replica = input.run.series.empty() ? "" : input.run.series + "/";
   const std::string name = provenance.trajectory < input.run.first_trajectory
                                ? "start"
                                : FolderNames{}.configuration(provenance.trajectory).string();
-  return {xlf_info(input, provenance, plaquette(links)), fmt::format("lfn://{}/{}", input.run.ensemble, name),
-          provenance};
+  return {xlf_info(input, provenance, plaquette(links)),
+          fmt::format("lfn://{}/{}{}", input.run.ensemble, replica, name), provenance};
 }
 
 CheckpointWriter::CheckpointWriter(Simulation& simulation, FolderNames names, int kept_precision)

@@ -21,8 +21,8 @@ struct Checkpoint {
   std::set<std::filesystem::path> unsynced_files;
 };
 
-// The records that describe the simulation's links.
-Labels describe_links(const Input& input, const GaugeField& links, const Provenance& provenance);
+// The records that describe the simulation's links. Adds the series, the date and the machine.
+Labels describe_links(const Input& input, const GaugeField& links, Provenance provenance);
 
 // Every member function is collective.
 class CheckpointWriter {

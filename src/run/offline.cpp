@@ -20,12 +20,13 @@ bool hold_one_field(const IldgHeader& a, const IldgHeader& b) {
 }
 
 // A field that is named twice, as conf.* names the newest, is measured once, in its higher precision.
-std::map<std::int64_t, std::string> by_trajectory(const IoGroup& io, const std::vector<std::string>& files) {
+std::map<std::int64_t, std::string> by_trajectory(const IoGroup& io, const std::vector<std::string>& files,
+                                                  const Extents& size) {
   std::map<std::int64_t, std::string> paths;
   std::map<std::int64_t, IldgHeader> headers;
   for (const std::string& file : files) {
-    const IldgHeader header = read_ildg_header(io, file);
-    const std::int64_t number = header.labels.trajectory().value_or(numeric_suffix(file).value_or(0));
+    const IldgHeader header = read_header(io, file, size);
+    const std::int64_t number = header.labels.trajectory().value_or(number_in_name(file).value_or(0));
     std::string& chosen = paths.try_emplace(number, file).first->second;
     IldgHeader& its_header = headers.try_emplace(number, header).first->second;
     if (chosen != file && !hold_one_field(its_header, header)) {
@@ -65,7 +66,7 @@ void measure_configurations(const Input& input, const std::vector<std::string>& 
     throw InputError("the input switches on no monitor of a field; try --set monitor.flow.every=1");
   }
   Simulation simulation(input, partition_that_fits(input));
-  const std::map<std::int64_t, std::string> paths = by_trajectory(simulation.io, files);
+  const std::map<std::int64_t, std::string> paths = by_trajectory(simulation.io, files, input.lattice.size);
   const std::int64_t first = paths.begin()->first;
   const FolderNames names{folder};
   std::optional<OutputFolder> output;

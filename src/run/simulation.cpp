@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "communication/ranks.h"
 #include "device/backend.h"
+#include "gauge/action.h"
 #include "gauge/update.h"
 #include "lattice/process_grid.h"
 #include "results/version.h"
@@ -46,7 +47,10 @@ IldgHeader Simulation::load(const std::filesystem::path& path, bool tile) {
   const profile::Scope scope("load", profile::Category::io);
   IldgHeader header = read_configuration(io, path, lattice.partition(), host_links, tile);
   links.upload(host_links);
-  if (!header.labels.provenance || header.storage.precision != 64) project_to_su3(links);
+  if (const auto warning = verify_plaquette(path, header, plaquette(links))) log::warning("{}", *warning);
+  // Only links that have never been rounded come with the generator's state.
+  const std::optional<Provenance>& provenance = header.labels.provenance;
+  if (!provenance || provenance->generator_state.empty()) project_to_su3(links);
   return header;
 }
 

@@ -10,7 +10,7 @@ endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp ${src}/keys/*.cpp)
 list(FILTER config_sources EXCLUDE REGEX "/reference\\.cpp$")
-set(io_sources file ildg inspection lime lime_header payload)
+set(io_sources block checksum file header ildg inspection labels lime lime_header milc nersc openqcd payload)
 list(TRANSFORM io_sources REPLACE ".+" "${src}/io/\\0.cpp")
 
 add_executable(fuzz_readers readers.cpp ${config_sources} ${io_sources})

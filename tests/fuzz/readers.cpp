@@ -38,26 +38,27 @@ std::optional<Input> read_yaml(std::string_view bytes) {
 }
 
 std::optional<Input> read_tmlqcd(std::string_view bytes) {
-  return import_tmlqcd_text(bytes, "/fuzz/hmc.input").input;
+  return import_tmlqcd_text(bytes, "/fuzz/hmc.input", bytes.size() % 2 == 0 ? std::optional(4) : std::nullopt)
+      .input;
 }
 
-std::optional<Input> read_lime(std::string_view bytes) {
+// The format follows from the content, so the readers of fields differ only in their seeds.
+std::optional<Input> read_field(std::string_view bytes) {
   static const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("configuration", 0));
   const File file(path, File::Mode::update);
   file.resize(0);
   file.write(0, bytes);
-  const IldgHeader header = read_ildg_header(path);
-  header.labels.trajectory();
-  header.labels.code();
-  payload_cksum(path, header);
-  inspect_configuration(path);
+  constexpr Extents bare_size{2, 2, 2, 2};
+  payload_cksum(path, read_header(path, bare_size));
+  inspect_configuration(path, bare_size);
   return std::nullopt;
 }
 
 void fuzz(std::string_view bytes) {
   static const auto reader = [] {
     const std::map<std::string, decltype(&read_yaml)> readers{
-        {"yaml", read_yaml}, {"tmlqcd", read_tmlqcd}, {"lime", read_lime}};
+        {"yaml", read_yaml},   {"tmlqcd", read_tmlqcd}, {"lime", read_field},
+        {"nersc", read_field}, {"openqcd", read_field}, {"milc", read_field}};
     const char* name = std::getenv("TREFOIL_FUZZ_READER");
     return readers.at(name != nullptr ? name : "yaml");
   }();

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "base/errors.h"
+#include "io/ildg.h"
 #include "io/inspection.h"
 #include "io/lime.h"
 #include "support/data.h"
@@ -21,7 +22,7 @@ std::string tmlqcd_sample() { return data_path("runs/gauge-iwasaki-noncubic/expe
 
 std::string encoded(std::span<const double> reals, int precision) {
   std::string bytes(reals.size() * precision / 8, '\0');
-  encode_links(reals, precision, std::as_writable_bytes(std::span(bytes)));
+  encode_links(reals, {precision}, std::as_writable_bytes(std::span(bytes)));
   return bytes;
 }
 
@@ -46,7 +47,8 @@ class Configuration : public testing::Test {
   }
 
   static Labels labels() {
-    return {"info", "lfn://a/b", Provenance{"code", -1, ~0ULL, "a: \"<&]]>\"\n  b: é\n", "1 2 3", true}};
+    return {"info", "lfn://a/b",
+            Provenance{"code", -1, ~0ULL, "a: \"<&]]>\"\n  b: é\n", "1 2 3", true, "a", "date", "host"}};
   }
 
   IoGroup io;
@@ -59,7 +61,7 @@ TEST_F(Configuration, OfTmlqcdHasThePlaquetteThatItStates) {
   const Inspection found = inspect_configuration(data_path("runs/nf211-hot/expected/conf.save"));
   EXPECT_NEAR(found.plaquette, std::stod(found.header.labels.xlf_info.substr(11)), 1e-12);
   EXPECT_EQ(found.header.labels.trajectory(), 2);
-  EXPECT_EQ(found.header.labels.code(), "tmLQCD 6.1.0");
+  EXPECT_EQ(found.header.labels.origin.code, "tmLQCD 6.1.0");
   const Inspection uneven = inspect_configuration(tmlqcd_sample());
   EXPECT_NEAR(uneven.plaquette, std::stod(uneven.header.labels.xlf_info.substr(11)), 1e-8);
 }
@@ -85,7 +87,7 @@ TEST_F(Configuration, ComesBackWithItsLabels) {
 TEST_F(Configuration, IsFramedInWholeMessages) {
   write_configuration(io, path, {sample_size}, links, 64, labels());
   bool is_between_messages = true;
-  for (const lime::Record& record : lime::read_records(File(path, File::Mode::read))) {
+  for (const lime::Record& record : lime::read_contents(File(path, File::Mode::read)).records) {
     EXPECT_EQ(record.header.begins_message, is_between_messages) << record.header.type;
     is_between_messages = record.header.ends_message;
   }
@@ -96,7 +98,7 @@ TEST_F(Configuration, IsFramedInWholeMessages) {
 TEST_F(Configuration, HeadersHaveTheBytesOfCLime) {
   const File file(tmlqcd_sample(), File::Mode::read);
   std::string again;
-  for (const auto& [header, offset] : lime::read_records(file)) {
+  for (const auto& [header, offset] : lime::read_contents(file).records) {
     again += lime::text_record(header.type, file.read_text(offset, static_cast<std::int64_t>(header.length)),
                                header.begins_message, header.ends_message);
   }
@@ -106,8 +108,9 @@ TEST_F(Configuration, HeadersHaveTheBytesOfCLime) {
 TEST_F(Configuration, OfGridMayHaveTwoRows) {
   std::string payload;
   for (std::size_t i = 0; i < links.size(); i += reals_per_link)
-    payload += encoded(std::span(links).subspan(i, 12), 32);
-  const Checksum sum = scidac_checksum(std::as_bytes(std::span(payload)), {32, 2}, {sample_size}, 0);
+    payload += encoded(std::span(links).subspan(i, reals_per_link), 32).substr(0, 12 * sizeof(float));
+  const Checksum sum =
+      checksum_of(Format::ildg, std::as_bytes(std::span(payload)), {32, 2}, {sample_size}, 0);
   const auto text = [](const std::string& type, const std::string& xml) {
     return lime::text_record(type, xml + '\0');
   };
@@ -158,12 +161,15 @@ TEST_F(Configuration, OfSeveralChunksComesBack) {
 
 TEST_F(Configuration, IsRefusedWhereverItIsCutShort) {
   write_configuration(io, path, {sample_size}, links, 32, labels());
-  const IldgHeader header = read_ildg_header(path);
+  const FieldHeader header = read_ildg_header(path);
   const std::int64_t whole = std::ssize(read_file(path));
   const std::int64_t without_name = whole - std::ssize(lime::text_record("ildg-data-lfn", "lfn://a/b"));
-  for (std::int64_t size = whole - 1; size >= 0; --size) {
+  const lime::Record checksum = lime::read_contents(File(path, File::Mode::read)).records.end()[-2];
+  // Within its padding, the last record is whole.
+  const std::int64_t name_padding = 8 - std::ssize(std::string("lfn://a/b")) % 8;
+  for (std::int64_t size = whole - name_padding - 1; size >= 0; --size) {
     if (size == header.payload_offset + header.payload_bytes() - 10) size = header.payload_offset + 10;
-    if (size == without_name) continue;  // a whole file
+    if (size == without_name) size = checksum.offset + static_cast<std::int64_t>(checksum.header.length) - 1;
     std::filesystem::resize_file(path, size);
     ASSERT_NE(refusal(), "") << size;
   }
@@ -216,8 +222,8 @@ TEST(Payload, PositionsAndChecksumsHoldAtTheFarCornerOfAHugeLattice) {
   EXPECT_EQ(file_position({size}, last), last);
 
   const std::vector<std::byte> site(576, std::byte{1});
-  const std::uint32_t crc = scidac_checksum(site, {}, {size}, 0).a;
-  EXPECT_EQ(scidac_checksum(site, {}, corner, last_here),
+  const std::uint32_t crc = checksum_of(Format::ildg, site, {}, {size}, 0).a;
+  EXPECT_EQ(checksum_of(Format::ildg, site, {}, corner, last_here),
             (Checksum{std::rotl(crc, last % 29), std::rotl(crc, last % 31)}));
 
   const std::string prologue = ildg_prologue(size, {}, {});

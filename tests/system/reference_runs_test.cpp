@@ -105,12 +105,15 @@ class ReferenceRun : public ChainTest, public testing::WithParamInterface<std::s
     fmt::print("{}: plaquette within {:.1e}, dH within {:.1e}\n", GetParam(), worst_plaquette_, worst_dh_);
   }
 
-  void run_and_compare(const Words& settings, const Words& phrases) {
+  void run_and_compare(const Words& settings, const Words& phrases, int our_ranks = 1) {
     std::filesystem::copy(expected_.parent_path(), folder.path());
-    const Outcome imported = trefoil({"import", "hmc.input"});
+    const Words their_ranks = std::filesystem::exists(folder / "ranks")
+                                  ? words_of("--ranks " + read_file(folder / "ranks"))
+                                  : Words{};
+    const Outcome imported = trefoil(Words{"import", "hmc.input"} + their_ranks);
     ASSERT_TRUE(ends_with(imported, 0));
     write_file(folder / "run.yaml", imported.output);
-    ASSERT_TRUE(ends_with(run("run.yaml", {"out", settings}), 0, phrases));
+    ASSERT_TRUE(ends_with(run("run.yaml", {"out", settings, our_ranks}), 0, phrases));
     compare_all();
   }
 
@@ -131,6 +134,12 @@ TEST_P(ReferenceRunByMultigrid, GivesTheOutputsOfTmlqcd) {
   run_and_compare({"solver.method=multigrid"}, {"multigrid: blocks"});
 }
 
+// tmLQCD ran these on several ranks, each with its own stream. Ours are another number, on another grid.
+using ParallelReferenceRun = ReferenceRun;
+TEST_P(ParallelReferenceRun, GivesTheOutputsOfTmlqcd) {
+  run_and_compare({}, {}, TREFOIL_MPI != 0 && GetParam() == "nf211-hot-tz" ? 2 : 1);
+}
+
 const Words runs_with_quarks{"tm-det-detratio", "tm-theta-measurements", "nf2-clover-hasenbusch", "nf211-hot",
                              "nf211-stored",    "nf21-cloverrat",        "tm211-ndrat-mixed"};
 
@@ -143,6 +152,8 @@ std::string name_of_run(const testing::TestParamInfo<std::string>& run) {
 INSTANTIATE_TEST_SUITE_P(All, ReferenceRun,
                          testing::ValuesIn(Words{"gauge-wilson", "gauge-iwasaki-noncubic"} +
                                            runs_with_quarks),
+                         name_of_run);
+INSTANTIATE_TEST_SUITE_P(All, ParallelReferenceRun, testing::Values("nf2-continue-x", "nf211-hot-tz"),
                          name_of_run);
 INSTANTIATE_TEST_SUITE_P(Some, ReferenceRunIn16Bits,
                          testing::ValuesIn(is_long_test() ? runs_with_quarks : Words{"nf211-stored"}),
