@@ -8,7 +8,7 @@ include(cmake/Layers.cmake)
 
 # In the order of the architecture: each layer may use those before it.
 foreach(layer base keys profile device communication lattice random io gauge dirac solvers hmc measure config results
-              analysis run tune bench)
+              analysis archive run tune bench)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(app)

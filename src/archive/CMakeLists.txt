@@ -1,0 +1,1 @@
+trefoil_layer(archive USES config io LIBRARIES pugixml::pugixml Boost::headers)

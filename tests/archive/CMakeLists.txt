@@ -1,0 +1,1 @@
+trefoil_tests(archive trefoil_archive pugixml::pugixml)
