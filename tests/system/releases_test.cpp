@@ -90,7 +90,7 @@ class LaterRelease : public ChainTest {
   // With a right checksum.
   void edit_provenance(const std::string& from, const std::string& to) const {
     const File file(folder / "out/conf.save", File::Mode::update);
-    const std::vector<lime::Record> records = lime::read_records(file);
+    const std::vector<lime::Record> records = lime::read_contents(file).records;
     std::string xml = lime::read_text(file, records.at(1));
     xml.replace(xml.find(from), to.size(), to);
     file.write(records[1].offset, xml);
