@@ -50,12 +50,12 @@ void Buffer::clear() {
   std::memset(data_, 0, bytes_);
 }
 
-void Buffer::copy_from(const Buffer& source) {
+void Buffer::copy_from(const Buffer& source, std::size_t first_byte) {
   if (bytes_ == 0) return;
   if constexpr (gpu::built) {
-    if (on_gpu_) return gpu::copy(data_, source.data_, bytes_);
+    if (on_gpu_) return gpu::copy(data_, source.data() + first_byte, bytes_);
   }
-  std::memcpy(data_, source.data_, bytes_);
+  std::memcpy(data_, source.data() + first_byte, bytes_);
 }
 
 void upload(void* device, const void* host, std::size_t bytes) {

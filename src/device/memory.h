@@ -27,8 +27,8 @@ class Buffer {
   }
   std::size_t size() const { return bytes_; }
 
-  void clear();  // to zero bytes
-  void copy_from(const Buffer& source);
+  void clear();                                                      // to zero bytes
+  void copy_from(const Buffer& source, std::size_t first_byte = 0);  // fills this one
 
  private:
   void swap(Buffer& other) noexcept {

@@ -33,6 +33,13 @@
 #define TREFOIL_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+// For a loop that indexes registers on a GPU, and would only make long code on a CPU.
+#ifdef __CUDA_ARCH__
+#define TREFOIL_UNROLL_ON_GPU TREFOIL_UNROLL
+#else
+#define TREFOIL_UNROLL_ON_GPU TREFOIL_NO_UNROLL
+#endif
+
 namespace trefoil {
 
 #ifdef __CUDA_ARCH__

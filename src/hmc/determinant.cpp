@@ -28,7 +28,8 @@ System Determinant::pseudofermion_force(FermionForce& force, double weight, Solv
   };
   const bool reuse = use == ForceUse::displaced && probe_solution_;
   return {q(), force_goal(use), &work,
-          NormalInverse{[this] { return source(); }, then, reuse ? &*probe_solution_ : nullptr}};
+          NormalInverse{[this] { return source(); }, then, reuse ? &*probe_solution_ : nullptr,
+                        guess(pseudofermion())}};
 }
 
 // F = -2 G_Q(X, Y) + 2 G_W(X, phi), with G the derivative of Re(X^+ Q Y). It does not depend on rho.

@@ -47,7 +47,8 @@ std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition) {
   if (uses_multigrid(spec, partition.global)) {
     using multigrid::Multigrid;
     bytes += Multigrid::kept_bytes(partition, multigrid::choose_layout(partition, spec.multigrid));
-    work_space = std::max(work_space, Multigrid::solve_bytes(partition));
+    work_space = std::max(work_space, Multigrid::solve_bytes(
+                                          partition, multigrid::choose_layout(partition, spec.multigrid), 2));
   }
   return bytes + FermionForce::bytes(geometry) + work_space;
 }

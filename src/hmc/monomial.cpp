@@ -66,8 +66,11 @@ void Monomial::add_force(Kick& kick, double weight, SolverWork& work) {
 }
 
 SolveGoal Monomial::force_goal(ForceUse use) const {
-  return {spec_.solver,
-          spec_.solver.force_tolerance * (use == ForceUse::probe && shortcuts() ? probe_slack : 1)};
+  SolveGoal goal(spec_.solver, spec_.solver.force_tolerance);
+  if (use == ForceUse::probe && shortcuts())
+    goal.tolerance *= spec_.polynomial ? polynomial_probe_slack : probe_slack;
+  goal.displaced = use == ForceUse::displaced;
+  return goal;
 }
 
 // A residual r moves a plainly evaluated action by up to |r| |x|. This is under a hundredth of that.

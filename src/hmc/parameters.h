@@ -32,6 +32,8 @@ struct MonomialSpec {
   std::array<int, 2> poles{};   // rational: first and last, inclusive; 0 is the largest shift
   bool trace_log = false;       // carries the even-site determinant of its quark
   SolverSettings solver{};
+  // rational: its forces are fixed polynomials for a spectrum of Q Q^+ in this interval
+  std::optional<std::array<double, 2>> polynomial{};
   std::any own{};  // parameters that only its type knows
 };
 

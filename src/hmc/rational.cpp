@@ -98,10 +98,14 @@ System Rational::pseudofermion_force(FermionForce& force, double weight, SolverW
     weights.push_back(poles_.r[j] / (range().low / range().high + poles_.mu[j] * poles_.mu[j]));
   }
   const auto bounds = bounds_by_weight(weights, force_goal(use).bound(std::sqrt(norm2(phi))));
-  return pole_system(poles_.mu, bounds, phi, work, [this, &force, weight](const std::vector<Spinor>& x) {
-    for (std::size_t j = 0; j < x.size(); ++j)
-      force.add_bilinear(q(), x[j], q().adjoint()(x[j]), -2 * range().high * poles_.r[j] * weight);
-  });
+  System system =
+      pole_system(poles_.mu, bounds, phi, work, [this, &force, weight](const std::vector<Spinor>& x) {
+        for (std::size_t j = 0; j < x.size(); ++j)
+          force.add_bilinear(q(), x[j], q().adjoint()(x[j]), -2 * range().high * poles_.r[j] * weight);
+      });
+  if (const auto& ends = spec().polynomial)
+    std::get<ShiftedInverses>(system.task).polynomial = {(*ends)[0], (*ends)[1]};
+  return system;
 }
 
 Correction::Correction(const MonomialSpec& spec, QuarkSolver& solver)

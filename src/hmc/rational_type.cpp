@@ -24,12 +24,26 @@ class RationalType : public TermType {
       }
     };
     const config::Binding poles = config::tuple(m.poles, [](int& pole) { return config::integer(pole, 0); });
-    return {quark_key(m, context, config::QuarkUse::rational),
-            config::Key("poles", then(poles, check),
-                        "The first and the last pole of a rational monomial. 0 is the largest shift.")
-                .otherwise("all", [&m] { m.poles[1] = degree_of(m.quark) - 1; }),
-            config::level_key(m), config::trace_log_key(m, context),
-            config::own_solver_key(m.solver, context.solver)};
+    const auto interval = [](std::array<double, 2>& ends) {
+      return then(config::tuple(ends, [](double& end) { return config::real(end, config::positive); }),
+                  [&ends](const config::Node& node) {
+                    if (!(ends[0] < ends[1]))
+                      refuse(node, "the lower end comes first, and must be below the upper one");
+                  });
+    };
+    return {
+        quark_key(m, context, config::QuarkUse::rational),
+        config::Key("poles", then(poles, check),
+                    "The first and the last pole of a rational monomial. 0 is the largest shift.")
+            .otherwise("all", [&m] { m.poles[1] = degree_of(m.quark) - 1; }),
+        config::Key(
+            "polynomial", config::optional(m.polynomial, interval),
+            "Makes the forces fixed polynomials, which are reversible at any force tolerance. The interval "
+            "runs from the usual lowest eigenvalue of Q Q^+ to above the highest.")
+            .otherwise("none"),
+        config::level_key(m),
+        config::trace_log_key(m, context),
+        config::own_solver_key(m.solver, context.solver)};
   }
 
   std::vector<Factor> share(const MonomialSpec& m) const override {

@@ -18,6 +18,8 @@ enum class ForceUse { kick, probe, displaced };
 // The probe's error reaches the momenta through a displacement of step^2 / 24 only, so its tolerance is
 // looser by this factor.
 constexpr double probe_slack = 30;
+// Any polynomial keeps the step exact, so there only the acceptance limits it.
+constexpr double polynomial_probe_slack = 100;
 
 // The forces that are added to `momenta` on one field of links.
 struct Kick {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "base/errors.h"
@@ -46,10 +47,12 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
 
 }  // namespace
 
-Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision)
+Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision,
+                 const std::optional<SpectralRange>& interval)
     : q_(q),
       half_way_(start.like(precision == Precision::full ? Precision::full : Precision::single)),
-      even_(half_way_.like(Parity::even)) {
+      even_(half_way_.like(Parity::even)),
+      interval_(interval) {
   for (int slot = 0; slot < slots(); ++slot) ring_.push_back(half_way_.like());
   assign(ring_.front(), start, 1 / norm);
   half_way_.clear();
@@ -75,22 +78,44 @@ void Lanczos::round_to_half() {
 
 void Lanczos::step(int slot) {
   auto* state = state_.data<LanczosState>();
+  const Weights* u_weights = is_prescribed() ? &state->prescribed[slot][0] : &state->u_weights;
+  const Weights* w_weights = is_prescribed() ? &state->prescribed[slot][1] : &state->w_weights;
+  std::int64_t* sums = is_prescribed() ? nullptr : sums_.slot(0);
   q_.adjoint().apply(half_way_, ring_[slot], even_,
-                     {.y = &half_way_, .device_weights = &state->u_weights, .sums = sums_.slot(0)});
-  finish(sums_, LanczosPivot{state, slot});
+                     {.y = &half_way_, .device_weights = u_weights, .sums = sums});
+  if (!is_prescribed()) finish(sums_, LanczosPivot{state, slot});
   q_.apply(ring_[(slot + 1) % slots()], half_way_, even_,
-           {.y = &ring_[slot], .device_weights = &state->w_weights, .sums = sums_.slot(0)});
-  finish(sums_, LanczosNorm{state, slot});
+           {.y = &ring_[slot], .device_weights = w_weights, .sums = sums});
+  if (!is_prescribed()) finish(sums_, LanczosNorm{state, slot});
+}
+
+// T has the middle of the interval on its diagonal, and a quarter of its width beside it, but sqrt(2) times
+// that in the first row.
+void Lanczos::prescribe(int first_slot) {
+  const auto [low, high] = interval_.value();
+  LanczosState state{};
+  for (int slot = first_slot; slot < first_slot + last_steps_; ++slot) {
+    const bool is_first = steps() == 0;
+    const double norm = is_first ? 1 : matrix_.off_diagonal().back();
+    const double carry = is_first ? 0 : norm / pivot_;
+    pivot_ = (low + high) / 2 - carry * norm;
+    state.prescribed[slot][0] = {.result = 1 / norm, .y = -carry};
+    state.prescribed[slot][1] = {.result = 1, .y = -pivot_ / norm};
+    matrix_.append((low + high) / 2, (high - low) / 4 * (is_first ? std::numbers::sqrt2 : 1));
+  }
+  upload(state_.data(), &state, sizeof(state));
 }
 
 int Lanczos::advance(int steps_wanted) {
   const int first = steps() % slots();
   last_steps_ = std::min(steps_wanted, slots() - first);
+  if (is_prescribed()) prescribe(first);
   if (last_steps_ == slots()) {
     turn_();
   } else {
     for (int slot = first; slot < first + last_steps_; ++slot) step(slot);
   }
+  if (is_prescribed()) return last_steps_;
   const LanczosState state = downloaded(state_.data<LanczosState>(), 1).front();
   if (!std::isfinite(state.norm)) throw NumericalError("a Lanczos vector is not a number");
   for (int slot = first; slot < first + last_steps_; ++slot) {

@@ -38,7 +38,10 @@ class Lanczos {
   static constexpr int longest_ring = 16;
 
   // `start` is in double precision, and has the norm `norm` > 0. A 16-bit process starts in single precision.
-  Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision);
+  // With an interval, T is not measured but prescribed, as that of the Chebyshev polynomials on it. The
+  // vectors are then sqrt(2) T_j of the start, and no longer orthonormal.
+  Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision,
+          const std::optional<SpectralRange>& interval = {});
   Lanczos(const Lanczos&) = delete;
   Lanczos& operator=(const Lanczos&) = delete;
 
@@ -55,12 +58,14 @@ class Lanczos {
   void round_to_half();
 
   const Tridiagonal& matrix() const { return matrix_; }
+  bool is_prescribed() const { return interval_.has_value(); }
   int steps() const { return matrix_.size(); }
   Precision precision() const { return even_.precision(); }
 
  private:
   int slots() const { return ring_size(precision()); }
   void step(int slot);
+  void prescribe(int first_slot);
 
   SchurOperator q_;
   Spinor half_way_;
@@ -69,6 +74,8 @@ class Lanczos {
   Sums sums_{2};
   Buffer state_;
   Tridiagonal matrix_;
+  std::optional<SpectralRange> interval_;
+  double pivot_ = 0;  // the last d_j of a prescribed process
   int last_steps_ = 0;
   Repeated turn_{[this] {
     for (int slot = 0; slot < slots(); ++slot) step(slot);

@@ -15,6 +15,7 @@ struct LanczosState {
   Weights w_weights;
   double norm;
   double pivot;
+  Weights prescribed[Lanczos::longest_ring][2];  // for u and w in each slot, where T is given
 };
 
 struct LanczosPivot {

@@ -1,7 +1,10 @@
 #include "solvers/multi_shift.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
+#include "base/errors.h"
 #include "lattice/linear_algebra.h"
 #include "solvers/cg.h"
 #include "solvers/lanczos.h"
@@ -14,11 +17,13 @@ struct ShiftedSystem {
   Spinor* x;
   Spinor direction;
   double tolerance;  // relative
+  bool is_refined;   // by CG, afterwards
   double previous_residual = 1;
 
   // Rounding leaves a true residual of about 1e-7 |x| in single precision. The refinement removes two orders
   // of that fast, so the slow modes are worth converging that far below it, but not much further.
   double goal(Precision precision) const {
+    if (!is_refined) return tolerance;
     constexpr double worthwhile_residual = 1e-9;  // over |x|
     constexpr double near_enough = 30;            // a tolerance within this factor is reached all the same
     constexpr double margin = 0.95;               // so that the true residual meets the tolerance too
@@ -30,17 +35,20 @@ struct ShiftedSystem {
   // A step's rounding error counts in proportion to the residual, so from here on 16 bits add little to what
   // single precision has left.
   static constexpr double late_residual = 1e-3;
-  bool is_late() const { return recurrence.residual_norm() < late_residual; }
+  // Without refinement their rounding stays, and is no smooth function of the links. So it must be a small
+  // share of the error that is allowed.
+  static constexpr double late_over_tolerance = 10;
+  bool is_late() const {
+    return recurrence.residual_norm() < (is_refined ? late_residual : late_over_tolerance * tolerance);
+  }
 };
 
-SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
-                                  double source_norm, const SolveGoal& goal, std::vector<Spinor>& x,
-                                  SolverWork& work) {
-  Lanczos lanczos(q, b, source_norm, goal.precision);
+void run_shifted_systems(Lanczos& lanczos, std::span<const Pole> poles, double source_norm,
+                         const SolveGoal& goal, std::vector<Spinor>& x, SolverWork& work) {
   std::vector<ShiftedSystem> live;
   for (std::size_t j = 0; j < poles.size(); ++j) {
-    live.push_back(
-        {ShiftedRecurrence(poles[j].shift), &x[j], lanczos.first_vector(), poles[j].bound / source_norm});
+    live.push_back({ShiftedRecurrence(poles[j].shift), &x[j], lanczos.first_vector(),
+                    poles[j].bound / source_norm, !lanczos.is_prescribed()});
   }
   for (int wanted = Lanczos::longest_ring / 2; !live.empty() && lanczos.steps() < goal.max_iterations;) {
     const int steps = lanczos.advance(wanted);
@@ -72,22 +80,50 @@ SpectralRange run_shifted_systems(const SchurOperator& q, std::span<const Pole> 
     }
   }
   work.iterations += lanczos.steps();
-  return lanczos.matrix().extreme_eigenvalues();
+}
+
+std::vector<Spinor> zeros_like(const Spinor& b, std::size_t count) {
+  std::vector<Spinor> fields;
+  for (std::size_t j = 0; j < count; ++j) fields.emplace_back(b.like()).clear();
+  return fields;
 }
 
 }  // namespace
 
 MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
                                const SolveGoal& goal, SolverWork& work) {
-  MultiShiftSolution solution;
-  for (std::size_t j = 0; j < poles.size(); ++j) solution.x.emplace_back(b.like()).clear();
+  MultiShiftSolution solution{zeros_like(b, poles.size()), {}};
   const double source_norm = std::sqrt(norm2(b));
   if (source_norm == 0) return solution;
-  solution.spectrum = run_shifted_systems(q, poles, b, source_norm, goal, solution.x, work);
+  {
+    Lanczos lanczos(q, b, source_norm, goal.precision);
+    run_shifted_systems(lanczos, poles, source_norm, goal, solution.x, work);
+    solution.spectrum = lanczos.matrix().extreme_eigenvalues();
+  }
   for (std::size_t j = 0; j < poles.size(); ++j) {
     conjugate_gradient(q, poles[j].shift, b, solution.x[j], CgStart::from_guess,
                        goal.with_bound(poles[j].bound), work);
   }
+  return solution;
+}
+
+MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
+                                       const SpectralRange& interval, const Spinor& b, const SolveGoal& goal,
+                                       SolverWork& work) {
+  MultiShiftSolution solution{zeros_like(b, poles.size()), {}};
+  const double source_norm = std::sqrt(norm2(b));
+  if (source_norm == 0) return solution;
+  Lanczos lanczos(q, b, source_norm, goal.precision, interval);
+  run_shifted_systems(lanczos, poles, source_norm, goal, solution.x, work);
+  if (lanczos.steps() >= goal.max_iterations)
+    throw NumericalError(fmt::format("the polynomial needs more than {} steps", goal.max_iterations));
+  // The exact solution is no longer than |b| / shift. The last pole has taken the most steps.
+  if (!(poles.back().shift * std::sqrt(norm2(solution.x.back())) <= 2 * source_norm)) {
+    throw NumericalError(fmt::format(
+        "the polynomial has diverged: Q Q^+ has an eigenvalue above {}, the upper end of its interval",
+        interval.high));
+  }
+  work.solves += static_cast<std::int64_t>(poles.size());
   return solution;
 }
 

@@ -35,4 +35,14 @@ struct MultiShiftSolution {
 MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
                                const SolveGoal& goal, SolverWork& work);
 
+// The same solutions by Chebyshev's iteration: T is that of the Chebyshev polynomials on `interval`, whatever
+// the links are. Each residual is then T_n(t(Q Q^+)) b / T_n(t(-shift)), with t the map of the interval onto
+// [-1, 1], and n is the least degree at which that meets the pole's bound. Nothing is summed or refined.
+//
+// So each x is a smooth function of the links, and a force made from it is reversible at any accuracy. Modes
+// below the interval converge less. One above it diverges, which throws a NumericalError.
+MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
+                                       const SpectralRange& interval, const Spinor& b, const SolveGoal& goal,
+                                       SolverWork& work);
+
 }  // namespace trefoil

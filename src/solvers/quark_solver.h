@@ -47,26 +47,9 @@ class QuarkSolver {
   multigrid::Multigrid& multigrid();
 
  private:
-  void run(const System& system, const Inverse& task);
-  void run(const System& system, const InverseNorm& task);
-  void run(const System& system, const NormalInverse& task);
-  void run(const System& system, const FullInverse& task);
-  static void run(const System& system, const ShiftedInverses& task);
-  static void run(const System& system, const FunctionTimes& task);
-  static void run(const System& system, const QuadraticForm& task);
-
-  Spinor inverse(const SchurOperator& q, const Spinor& b, const SolveGoal& goal, SolverWork& work,
-                 const Spinor* guess = nullptr);
-  NormalSolution normal_inverse(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
-                                SolverWork& work, const NormalSolution* guess = nullptr);
-  bool by_multigrid(const SchurOperator& q, const SolveGoal& goal) const;
-  Spinor solve_by_cg(const SchurOperator& q, const Spinor& b, SolveGoal goal, SolverWork& work,
-                     const Spinor* guess);
-
   std::unique_ptr<DiracFields> fields_;
   MultigridSettings multigrid_settings_;
   std::unique_ptr<multigrid::Multigrid> multigrid_;
-  std::int64_t number_ = 0;
 };
 
 }  // namespace trefoil

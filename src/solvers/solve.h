@@ -49,6 +49,7 @@ struct SolveGoal {
   SolverMethod method;
   Precision precision;
   bool precondition;
+  bool displaced = false;  // the links differ from those of the last solve by a force gradient only
 
   SolveGoal(const SolverSettings& settings, double tolerance_to_meet)
       : tolerance(tolerance_to_meet),

@@ -47,6 +47,7 @@ struct NormalInverse {
   std::function<Spinor()> source;
   std::function<void(NormalSolution)> then;
   const NormalSolution* guess = nullptr;  // the solution on a nearby field
+  const Spinor* y_guess = nullptr;        // close to Q^-1 b, which helps multigrid alone
 };
 
 // D^-1 b for the operator D = A - H on all sites, for one flavour.
@@ -60,6 +61,7 @@ struct ShiftedInverses {
   const Spinor* source;
   std::function<void(MultiShiftSolution)> then;
   std::vector<Pole> poles;
+  std::optional<SpectralRange> polynomial{};  // asks for shifted_polynomials on this interval
 };
 
 // f(Q Q^+) b
@@ -88,6 +90,18 @@ struct System {
   std::string monomial{};
   std::function<void()> afterwards{};  // follows `then`
 };
+
+// The ways in which QuarkSolver solves.
+
+// By CG or Lanczos.
+void solve_alone(const System& system);
+Spinor inverse_by_cg(const SchurOperator& q, const Spinor& b, const SolveGoal& goal, SolverWork& work,
+                     const Spinor* guess = nullptr);
+
+// D psi = b is Q psi_o = gamma_5 (b_o + H A_e^-1 b_e), and psi_e = A_e^-1 (b_e + H psi_o). The first function
+// replaces b_o by that source of Q.
+void eliminate_even_sites(const SchurOperator& q, FullSpinor& b);
+FullSpinor with_even_sites(const SchurOperator& q, Spinor odd, const Spinor& even_source);
 
 // Times `job` under the monomial's name, and puts that name on its failure.
 void as_monomial(const std::string& name, SolverWork& work, const std::function<void()>& job);

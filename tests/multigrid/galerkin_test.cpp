@@ -21,17 +21,17 @@ reference::Vector entries_of(const VectorRows& rows) {
 class Galerkin : public testing::TestWithParam<Case> {
  protected:
   Galerkin() {
-    NullVectors vectors(problem_.lattice, layout_.most_vectors());
-    vectors.randomise(0, 0);
-    hierarchy_.build(problem_.solver.schur({light.kappa, light.csw}), vectors.fields());
+    const SchurOperator q = problem_.solver.schur({light.kappa, light.csw});
+    hierarchy_.build_deeper_levels(
+        hierarchy_.build_first_level(q, noise_vectors(problem_.lattice, layout_.most_vectors(), 0)));
   }
 
-  CoarseVector vector_on(int level) const {
-    return {hierarchy_.transfer(level).coarser(), hierarchy_.transfer(level).vectors()};
+  CoarseVector vector_on(int level, int width = 1) const {
+    return {hierarchy_.transfer(level).coarser(), hierarchy_.transfer(level).vectors(), width};
   }
 
-  CoarseVector noise_on(int level) const {
-    CoarseVector v = vector_on(level);
+  CoarseVector noise_on(int level, int width = 1) const {
+    CoarseVector v = vector_on(level, width);
     std::mt19937 engine(level);
     std::vector<float> values(std::size_t{4} * v.rows().count * v.rows().chunks);
     for (float& value : values) value = std::normal_distribution<float>()(engine);
@@ -39,21 +39,21 @@ class Galerkin : public testing::TestWithParam<Case> {
     return v;
   }
 
-  BothParities halves(int level, const CoarseVector& v) const {
-    const Grid& grid = hierarchy_.transfer(level).coarser();
-    return {part_of(v.rows(), grid, Parity::odd), part_of(v.rows(), grid, Parity::even)};
+  CoarseVector coarse_product(int level, const CoarseVector& v,
+                              const Twists& twists = {twist, twist, twist, twist}) const {
+    CoarseVector result = vector_on(level, v.members().width);
+    for (const Parity parity : {Parity::even, Parity::odd})
+      hierarchy_.coarse_operator(level).apply(parity, result.rows(), v.rows(), twists);
+    return result;
   }
 
-  CoarseVector coarse_product(int level, const CoarseVector& v) {
-    CoarseOperator& op = hierarchy_.coarse_operator(level);
-    op.set_twist(twist);
+  CoarseVector member_of(int level, const CoarseVector& batch, int member) const {
     CoarseVector result = vector_on(level);
-    const BothParities in = halves(level, v);
-    const BothParities out = halves(level, result);
-    op.hop(out.odd, in.even, -1);
-    op.hop(out.even, in.odd, -1);
-    op.add_diagonal(out.odd, in.odd);
-    op.add_diagonal(out.even, in.even);
+    const VectorRows& rows = result.rows();
+    const auto all = downloaded(batch.rows().data, std::size_t{1} * rows.count * batch.rows().chunks);
+    for (int site = 0; site < rows.count; ++site)
+      upload(&rows(site, 0), &all[batch.rows().place(site, member * rows.chunks)],
+             sizeof(FloatChunk) * rows.chunks);
     return result;
   }
 
@@ -66,24 +66,22 @@ class Galerkin : public testing::TestWithParam<Case> {
       const CoarseVector finer = vector_on(level - 1);
       transfer.prolong(finer.rows(), v.rows());
       const CoarseVector mapped = through_fine_level(level - 1, finer, f);
-      transfer.restrict_to(result.rows(), halves(level - 1, mapped));
+      transfer.restrict_to(result.rows(), {mapped.rows(), mapped.rows()});
       return result;
     }
     Spinor full(problem_.lattice);
     std::array<Spinor, 2> single{full.like(Parity::even).like(Precision::single),
                                  full.like(Precision::single)};
-    const std::array rows{rows_of(single[0]), rows_of(single[1], full.items())};
     reference::Quarks psi(std::size_t{12} * problem_.links.sites());
-    for (const int parity : {0, 1}) {
-      transfer.prolong(rows[parity], v.rows());
-      assign(full.reused_for(static_cast<Parity>(parity)), single[parity]);
-      const reference::Quarks part = reference::to_host(full, static_cast<Parity>(parity));
+    for (Spinor& half : single) {
+      transfer.prolong(rows_of(half), v.rows());
+      assign(full.reused_for(half.parity()), half);
+      const reference::Quarks part = reference::to_host(full, half.parity());
       for (std::size_t i = 0; i < psi.size(); ++i) psi[i] += part[i];
     }
     psi = f(psi);
-    for (const int parity : {0, 1})
-      assign(single[parity], reference::to_device(problem_.lattice, psi, static_cast<Parity>(parity)));
-    transfer.restrict_to(result.rows(), {rows[1], rows[0]});
+    for (Spinor& half : single) assign(half, reference::to_device(problem_.lattice, psi, half.parity()));
+    transfer.restrict_to(result.rows(), {rows_of(single[1]), rows_of(single[0])});
     return result;
   }
 
@@ -91,7 +89,7 @@ class Galerkin : public testing::TestWithParam<Case> {
     return reference::deviation(entries_of(a.rows()), entries_of(b.rows()));
   }
 
-  static constexpr double twist = -0.1;
+  static constexpr float twist = -0.1F;
   static constexpr double rounding = 2e-4;  // of 16-bit vectors and links
   TestProblem problem_{GetParam()};
   Layout layout_ = choose_layout(problem_.lattice.partition(), GetParam().settings);
@@ -111,15 +109,41 @@ TEST_P(Galerkin, CoarseOperatorsAreProjectionsOfTheReferenceOperator) {
   }
 }
 
-TEST_P(Galerkin, DirectSolverInvertsTheCoarsestOperator) {
+TEST_P(Galerkin, EachMemberOfABatchGetsItsOwnTwistAndTheBitsThatItWouldAlone) {
+  constexpr Twists twists{0.1F, -0.2F, 0.3F, 0};
+  for (int width = 2; width <= widest_batch; ++width) {
+    const CoarseVector batch = noise_on(0, width);
+    const CoarseVector products = coarse_product(0, batch, twists);
+    for (int m = 0; m < width; ++m)
+      EXPECT_EQ(distance(member_of(0, products, m), coarse_product(0, member_of(0, batch, m), {twists[m]})),
+                0);
+  }
+}
+
+TEST_P(Galerkin, RelaxationKnowsTheImageOfWhatItLeaves) {
+  const CoarseOperator& op = hierarchy_.coarse_operator(0);
+  const CoarseVector z = noise_on(0, 2);
+  const CoarseVector r = coarse_product(0, z, {1, 2});
+  const CoarseVector scratch = vector_on(0, 2);
+  const CoarseVector image = vector_on(0, 2);
+  const Twists twists{twist, -2 * twist};
+  op.relax(Parity::even, {z.rows(), r.rows(), scratch.rows(), twists}, 1, image.rows());
+  op.apply(Parity::odd, image.rows(), z.rows(), twists);
+  EXPECT_LT(distance(image, coarse_product(0, z, twists)), 1e-6);
+}
+
+TEST_P(Galerkin, DirectSolverInvertsTheCoarsestOperatorForBothSigns) {
   const int level = levels_ - 1;
-  const auto solver = direct_solver(hierarchy_.coarse_operator(level));
-  solver->operator_changed();
-  solver->set_twist(twist);
-  const CoarseVector v = noise_on(level);
-  const CoarseVector solution = vector_on(level);
-  solver->solve(solution.rows(), coarse_product(level, v).rows());
-  EXPECT_LT(distance(solution, v), 1e-5);
+  DirectSolver solver(hierarchy_.coarse_operator(level));
+  solver.operator_changed();
+  for (int width = 1; width <= widest_batch; ++width) {
+    const float mass = width % 2 == 0 ? twist : -twist;
+    solver.set_twist(mass);
+    const CoarseVector v = noise_on(level, width);
+    const CoarseVector solution = vector_on(level, width);
+    solver.solve(solution.rows(), coarse_product(level, v, {mass, mass, mass, mass}).rows());
+    EXPECT_LT(distance(solution, v), 1e-5);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, Galerkin,

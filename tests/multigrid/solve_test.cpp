@@ -60,27 +60,60 @@ TEST(Multigrid, SolvesOnAColdField) {
   EXPECT_EQ(problem.solver.multigrid().upkeep().stalls, 0);
 }
 
-reference::Quarks solution_in(TestProblem& problem, std::int64_t trajectory) {
+reference::Quarks solution_in(TestProblem& problem) {
   SolverWork work;
-  problem.solver.begin(trajectory);
+  problem.solver.begin(0);
   const SolveGoal loose = goal_for(SolverMethod::multigrid, 1e-5);
   return reference::to_host(problem.solver.solve(problem.solver.schur(light), problem.noise(), loose, work),
                             Parity::odd);
 }
 
-TEST(Multigrid, BitsFollowFromTheFieldAndTheTrajectoryAlone) {
-  TestProblem used;
-  const auto other = solution_in(used, 6);
-  TestProblem fresh;
-  const auto expected = solution_in(fresh, 7);
-  EXPECT_EQ(solution_in(used, 7), expected);
-  EXPECT_NE(other, expected);
+TEST(Multigrid, BitsFollowFromTheFieldAloneAndASetUpIsNotRepeated) {
+  TestProblem fresh(three_levels);
+  const auto expected = solution_in(fresh);
+  EXPECT_EQ(solution_in(fresh), expected);
+  EXPECT_EQ(fresh.solver.multigrid().upkeep().setups, 1);
+
+  TestProblem used(three_levels);
+  SolverWork work;
+  for (const double kappa : {light.kappa, 0.14})
+    used.solver.solve(used.solver.schur({kappa, light.csw, 0.1}), used.noise(),
+                      goal_for(SolverMethod::multigrid, 0.1), work);
+  EXPECT_EQ(solution_in(used), expected);
+  EXPECT_EQ(used.solver.multigrid().upkeep().setups, 2);
+}
+
+TEST(Multigrid, SolvesABatchOfAnyKindsMassesAndSigns) {
+  TestProblem problem(three_levels);
+  const SolveGoal goal = goal_for(SolverMethod::multigrid, 1e-8);
+  constexpr std::array twists{0.002, -0.002, 0.01, 0.004, 0.3, 0.002, 0.02};
+  std::vector<SolverWork> work(twists.size());
+  std::vector<System> batch;
+  int solved = 0;
+  for (std::size_t i = 0; i < twists.size(); ++i) {
+    const SchurOperator q = problem.solver.schur({light.kappa, light.csw, twists[i]});
+    const auto source = [&, i] { return problem.noise(i); };
+    const auto check = [&, q, source](const Spinor& y) {
+      EXPECT_LE(relative_residual(q, source(), y), goal.tolerance);
+      ++solved;
+    };
+    const auto check_both = [&, q, check](const NormalSolution& solution) {
+      check(solution.y);
+      EXPECT_LE(relative_residual(q.adjoint(), solution.y, solution.x), goal.tolerance);
+    };
+    batch.push_back({q, goal, &work[i], Inverse{source, check}});
+    if (i % 3 == 0) batch.back().task = NormalInverse{source, check_both};
+  }
+  problem.solver.solve(batch);
+  EXPECT_EQ(solved, twists.size());
+  for (const SolverWork& one : work) EXPECT_EQ(one.solves, 1);
+  EXPECT_EQ(problem.solver.multigrid().upkeep().stalls, 0);
 }
 
 TEST(Multigrid, HalosChangeNoBit) {
   TestProblem plain(three_levels);
   TestProblem split({three_levels.size, three_levels.settings, {true, true, true, true}});
-  EXPECT_EQ(solution_in(split, 0), solution_in(plain, 0));
+  EXPECT_EQ(solution_in(split), solution_in(plain));
 }
 
 TEST(Multigrid, RefreshesOnlyOnceSlowSolvesHaveCostAsMuch) {
@@ -153,7 +186,7 @@ TEST(Multigrid, SpoiltVectorsLeadToARecoveryAndTheSameDh) {
   ShortTrajectory sound(SolverMethod::cg, 1e-12);
   ShortTrajectory spoilt(SolverMethod::multigrid, 1e-12);
   for (int step = 0; step < 2; ++step) {
-    if (step == 1) spoilt.multigrid().null_vectors().fields()[3].clear();
+    if (step == 1) spoilt.multigrid().null_vectors().restricted().front().clear();
     sound.step(0.02);
     spoilt.step(0.02);
   }

@@ -78,6 +78,26 @@ TEST_P(Solvers, EveryPoleMeetsItsTrueResidualAtAnyScale) {
   }
 }
 
+TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndSayWhenItIsTooShort) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(heavy_quark);
+  const Spinor b = problem.noise(2);
+  const double norm = std::sqrt(norm2(b));
+  const SpectralRange spectrum = extreme_eigenvalues(q, b, 1e-4, problem.work);
+  const std::vector<Pole> poles{{1, 1e-5 * norm}, {1e-3, 1e-3 * norm}};
+  const SolveGoal goal = goal_of(0, GetParam());
+  SolverWork work;
+  const auto solution = shifted_polynomials(q, poles, {spectrum.low, 1.05 * spectrum.high}, b, goal, work);
+  for (std::size_t j = 0; j < poles.size(); ++j)
+    EXPECT_LE(residual_of(q, poles[j].shift, b, solution.x[j]), 1.1 * poles[j].bound)
+        << "the bound is for <T_n^2> = 1/2";
+  const double rate =
+      std::acosh(1 + 2 * (spectrum.low + poles[1].shift) / (1.05 * spectrum.high - spectrum.low));
+  EXPECT_NEAR(static_cast<double>(work.iterations), std::acosh(1e3 / std::sqrt(2)) / rate, 2);
+  EXPECT_THROW(shifted_polynomials(q, poles, {spectrum.low, 0.8 * spectrum.high}, b, goal, work),
+               NumericalError);
+}
+
 TEST_P(Solvers, HalosChangeNoBit) {
   const auto solve = [](const std::array<bool, 4>& halos) {
     Problem problem(reference::random_links({4, 4, 4, 6}, 0.3, 21), halos);

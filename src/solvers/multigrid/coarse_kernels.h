@@ -2,50 +2,114 @@
 
 #include "device/launch.h"
 #include "solvers/multigrid/coarse_operator.h"
+#include "solvers/multigrid/matrix_kernels.h"
 
 namespace trefoil::multigrid {
 
-// out = source + factor H in. An item is (site, row), and has the loads of all eight hops in flight.
+// out = source + factor (H in - i twist gamma_5 own), on the sites of one parity. An item is (site, row), and
+// has the loads of all eight hops in flight. In a wide batch it takes a row of each chirality, so that each
+// entry of a vector serves twice.
+template <int Width>
 struct CoarseHop {
-  static constexpr int registers = 128;
-  static std::string name() { return "coarse hop"; }
-  Cost cost() const { return {4.0 * face_count * links.size, 8.0 * face_count * links.size}; }
+  static constexpr int rows_of_item = Width > 2 ? 2 : 1;
+  static constexpr int registers = Width > 2 ? 168 : 128;
+  static std::string name() { return "coarse hop, width " + std::to_string(Width); }
+  Cost cost() const {
+    return {4.0 * face_count * links.size * rows_of_item,
+            8.0 * face_count * links.size * rows_of_item * Width};
+  }
 
   TREFOIL_INLINE void operator()(int item) const {
-    int site = item;
-    const int row = rows.split(site);
-    site += first;
-    const Chunk<ComplexFloat>* vectors[face_count];
+    const int half = links.size / 2;
+    const int first_row = by_rows.split(item);
+    const int site = first + item;
+    const FloatChunk* vectors[face_count];
     TREFOIL_UNROLL
     for (int face = 0; face < face_count; ++face)
       vectors[face] = in.row(neighbours[face_count * site + face]);
-    const Chunk<FixedPair>* entries = links.matrix(0, site) + row;
+    const Chunk<FixedPair>* entries = links.matrix(0, site) + first_row;
     const auto face_stride = links.matrix(1, 0) - links.data;
-    ComplexFloat sum[4] = {};
+    ComplexFloat sums[rows_of_item][Width][2] = {};
     for (int group = 0; group < links.size / 4; ++group, entries += links.size) {
-      Chunk<FixedPair> loaded[face_count];
+      Chunk<FixedPair> loaded[face_count][rows_of_item];
       TREFOIL_UNROLL
-      for (int face = 0; face < face_count; ++face) loaded[face] = load_once(entries + face * face_stride);
-      TREFOIL_UNROLL
+      for (int n = 0; n < face_count * rows_of_item; ++n)
+        loaded[n / rows_of_item][n % rows_of_item] =
+            load_once(entries + n / rows_of_item * face_stride + n % rows_of_item * half);
+      TREFOIL_UNROLL_ON_GPU
       for (int face = 0; face < face_count; ++face) {
-        const Chunk<ComplexFloat> v[2] = {vectors[face][2 * group], vectors[face][2 * group + 1]};
         TREFOIL_UNROLL
-        for (int j = 0; j < 4; ++j)
-          sum[j] = mad(unpack(loaded[face].values[j]), v[j / 2].values[j % 2], sum[j]);
+        for (int m = 0; m < Width; ++m) {
+          const FloatChunk v[2] = {vectors[face][m * half + 2 * group],
+                                   vectors[face][m * half + 2 * group + 1]};
+          TREFOIL_UNROLL
+          for (int n = 0; n < 4 * rows_of_item; ++n) {
+            ComplexFloat& sum = sums[n / 4][m][n % 2];
+            sum = mad(unpack(loaded[face][n / 4].values[n % 4]), v[n / 2 % 2].values[n % 2], sum);
+          }
+        }
       }
     }
-    out[item] = mad(factor * links.unit(), (sum[0] + sum[1]) + (sum[2] + sum[3]),
-                    source != nullptr ? source[item] : ComplexFloat{});
+    TREFOIL_UNROLL
+    for (int n = 0; n < rows_of_item * Width; ++n) {
+      const int m = n % Width;
+      const int row = first_row + n / Width * half;
+      const std::size_t place = (static_cast<std::size_t>(site) * Width + m) * links.size + row;
+      ComplexFloat value = links.unit() * (sums[n / Width][m][0] + sums[n / Width][m][1]);
+      if (own != nullptr) value = mad(row < half ? -twists[m] : twists[m], times_i(own[place]), value);
+      out[place] = mad(factor, value, source != nullptr ? source[place] : ComplexFloat{});
+    }
   }
 
   ComplexFloat* out;
   const ComplexFloat* source;
+  const ComplexFloat* own;
   GhostedRows<ComplexFloat> in;
   CoarseLinks links;
   const int* neighbours;
-  Divisor rows;
+  Divisor by_rows;
   int first;
   float factor;
+  Twists twists;
+};
+
+// out = factor M in + keep out, with a matrix M on each site of one parity. An item is (site, two rows).
+// Where `image` is given, it is set to residual + i twist gamma_5 (the change of `out`).
+template <int Width>
+struct MultiplySites {
+  static std::string name() { return "coarse diagonal, width " + std::to_string(Width); }
+  Cost cost() const { return {16.0 * matrices.size, 16.0 * matrices.size * Width}; }
+
+  TREFOIL_INLINE void operator()(int item) const {
+    const int vectors = matrices.vectors;
+    const int pair = by_pairs.split(item);
+    const int site = first + item;
+    const std::size_t start = static_cast<std::size_t>(site) * Width * vectors;
+    const auto products = two_rows_times<Width>(
+        reinterpret_cast<const FloatChunk*>(&matrices(site, 2 * pair, 0)), vectors, in + start, vectors);
+    TREFOIL_UNROLL
+    for (int m = 0; m < Width; ++m) {
+      const std::size_t place = start + m * vectors + pair;
+      const FloatChunk old = keep != 0 || image != nullptr ? out[place] : FloatChunk{};
+      const FloatChunk result{{mad(keep, old.values[0], factor * products[m].values[0]),
+                               mad(keep, old.values[1], factor * products[m].values[1])}};
+      out[place] = result;
+      if (image == nullptr) continue;
+      const FloatChunk change{{result.values[0] - old.values[0], result.values[1] - old.values[1]}};
+      image[place] = mad({0, 2 * pair < vectors ? twists[m] : -twists[m]}, change, residual[place]);
+    }
+  }
+
+  FloatChunk* out;
+  const FloatChunk* in;
+  Matrices matrices;
+  Divisor by_pairs;
+  int first;
+  float factor;
+  float keep;
+  FloatChunk* image;
+  const FloatChunk* residual;
+  Twists twists;
 };
 
 // The hop backward from a site is gamma_5 (the hop forward to it)^+ gamma_5. An item is a chunk.
@@ -72,28 +136,6 @@ struct ReflectLinks {
   GhostedRows<FixedPair> forward;
   const int* neighbours;
   int face;
-};
-
-// Adds this rank's rows of X - H to a matrix over the global lattice. An item is (site, column, row).
-struct AssembleDense {
-  static std::string name() { return "assemble coarsest matrix"; }
-  static Cost cost() { return {184, 32}; }
-
-  TREFOIL_INLINE void operator()(int item) const {
-    const int row = item % links.size;
-    const int column = item / links.size % links.size;
-    const int site = item / links.size / links.size;
-    const int* places = global_sites + (face_count + 1) * site;
-    for (int face = 0; face <= face_count; ++face) {
-      dense(0, places[face_count] * links.size + row, places[face] * links.size + column) +=
-          face == face_count ? diagonal(site, row, column)
-                             : -links.unit() * unpack(links(face, site, row, column));
-    }
-  }
-
-  Matrices dense, diagonal;
-  CoarseLinks links;
-  const int* global_sites;  // [site][the neighbour across each face, then itself]
 };
 
 }  // namespace trefoil::multigrid

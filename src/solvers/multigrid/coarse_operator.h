@@ -1,4 +1,11 @@
 // The Galerkin operator of a coarse level, P^+ D P = X + i twist gamma_5 - H.
+//
+// X joins the unknowns of one site, and H hops to the eight neighbours. Since P keeps the chiralities apart,
+// the twist stays what it is on the fine level (Alexandrou et al., arXiv:1610.02370). No matrix here holds a
+// mass, so all serve every member of a batch, and a product with four vectors costs little more than with
+// one.
+//
+// Memory on each site: eight matrices in 16 bits, and X and its inverse in single precision.
 #pragma once
 
 #include "dirac/schur.h"
@@ -25,43 +32,64 @@ struct CoarseLinks {
   }
 };
 
+// Of the members of a batch.
+using Twists = std::array<float, widest_batch>;
+
+// Its vectors are batches on all sites. A member that takes a parity writes the sites of that parity.
 class CoarseOperator {
  public:
-  // `transfer` leads to this level, and must outlive it.
-  explicit CoarseOperator(const Transfer& transfer);
+  // `grid` must outlive it.
+  CoarseOperator(const Grid& grid, int vectors);
 
-  // Collective. Coarsens the level above, without its twist.
-  void coarsen(const SchurOperator& fine);
-  void coarsen(const CoarseOperator& finer);
+  // Collective. Coarsens the level above, without its twist. `transfer` leads from there to here.
+  void coarsen(const Transfer& transfer, const SchurOperator& fine);
+  void coarsen(const Transfer& transfer, const CoarseOperator& finer);
+  // Takes the bound of the links from `other`, for a caller that copies its matrices.
+  void take_scale(const CoarseOperator& other) { kappa_ = other.kappa_; }
 
-  const Grid& grid() const { return transfer_->coarser(); }
-  int vectors() const { return transfer_->vectors(); }
+  const Grid& grid() const { return *grid_; }
+  int vectors() const { return diagonal_.view().vectors; }
   CoarseLinks links() const;
-  const MatrixBatch& diagonal() const { return diagonal_; }
+  const Matrices& diagonal() const { return diagonal_.view(); }
+  const Matrices& inverse() const { return inverse_.view(); }
 
-  // For the members below, with A = X + i twist gamma_5. Their vectors hold one parity.
-  void set_twist(double twist);
+  // Makes `inverse` that of X + i twist gamma_5.
+  void invert_diagonal(double twist = 0);
 
-  // Collective. out = source + factor H in
-  void hop(const VectorRows& out, const VectorRows& in, double factor,
-           const VectorRows* source = nullptr) const;
-  // out += A in
-  void add_diagonal(const VectorRows& out, const VectorRows& in) const;
-  // out = factor A^-1 in + keep out
-  void apply_inverse(const VectorRows& out, const VectorRows& in, double factor = 1, double keep = 0) const;
+  // Collective. out += H in
+  void add_hop(Parity parity, const VectorRows& out, const VectorRows& in) const;
+  // out = inverse * in
+  void apply_inverse(Parity parity, const VectorRows& out, const VectorRows& in) const;
+  // Collective. out = D in
+  void apply(Parity parity, const VectorRows& out, const VectorRows& in, const Twists& twists) const;
+
+  // Collective. Half a step of Gauss and Seidel for D z = r:
+  //   z <- (1 - weight) z + weight X^-1 (r + H z - i twist gamma_5 z).
+  // The twist is kept out of the inverse, at the price of acting on the old z. With a weight of 1, D z on
+  // these sites then needs no product, and `image` gets it if it is given.
+  struct Relaxation {
+    VectorRows z;
+    VectorRows r;
+    VectorRows scratch;
+    Twists twists;
+  };
+  void relax(Parity parity, const Relaxation& fields, double weight, const VectorRows& image = {}) const;
 
   static std::size_t bytes(std::size_t sites, int vectors);
 
  private:
   void finish_coarsening();
+  void hop(Parity parity, const VectorRows& out, const VectorRows& in, const VectorRows& source, float factor,
+           const Twists* twists) const;
+  void multiply(Parity parity, const Matrices& matrices, const VectorRows& out, const VectorRows& in,
+                double factor, double keep, const Relaxation* fields = nullptr,
+                const VectorRows& image = {}) const;
 
-  const Transfer* transfer_;
+  const Grid* grid_;
   Buffer links_;
   float kappa_ = 0;
   MatrixBatch diagonal_;
-  float twist_ = 0;
-  TwistedInverse inverses_;
-  Matrices inverse_{};
+  MatrixBatch inverse_;
   mutable Buffer ghosts_;
 };
 

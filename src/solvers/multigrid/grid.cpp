@@ -6,8 +6,8 @@
 
 namespace trefoil::multigrid {
 
-Grid::Grid(const Lattice& lattice, const Partition& partition)
-    : lattice_(&lattice), partition_(partition), numbers_(trefoil::volume(partition.local())) {
+Grid::Grid(const Lattice* lattice, const Partition& partition)
+    : lattice_(lattice), partition_(partition), numbers_(trefoil::volume(partition.local())) {
   const Extents local = partition.local();
   const Parity origin = as_site(partition.origin()).parity();
   const auto is_even = [&](int position) { return as_site(coordinates(position, local)).parity() == origin; };
@@ -17,8 +17,7 @@ Grid::Grid(const Lattice& lattice, const Partition& partition)
   for (int position = 0; position < volume(); ++position)
     numbers_[position] = is_even(position) ? even++ : odd++;
   for (int face = 0; face < face_count; ++face)
-    face_starts_[face + 1] =
-        face_starts_[face] + (lattice.has_halo(face / 2) ? volume() / local[face / 2] : 0);
+    face_starts_[face + 1] = face_starts_[face] + (has_halo(face / 2) ? volume() / local[face / 2] : 0);
   find_neighbours();
 }
 
@@ -35,7 +34,7 @@ void Grid::find_neighbours() {
       const int step = face % 2 == 0 ? -1 : 1;
       const bool wraps = x[mu] + step < 0 || x[mu] + step == local[mu];
       int& neighbour = neighbours[std::size_t{face_count} * numbers_[position] + face];
-      if (wraps && lattice_->has_halo(mu)) {
+      if (wraps && has_halo(mu)) {
         face_sites[next_ghost[face]] = numbers_[position];
         neighbour = volume() + next_ghost[face]++;
       } else {

@@ -27,7 +27,8 @@ struct GhostedRows {
 class Grid {
  public:
   // `partition` is that of this level. Halos go along the directions, and through the channel, of `lattice`.
-  Grid(const Lattice& lattice, const Partition& partition);
+  // Without one, the partition must be a whole lattice.
+  Grid(const Lattice* lattice, const Partition& partition);
 
   const Partition& partition() const { return partition_; }
   int volume() const { return static_cast<int>(numbers_.size()); }
@@ -40,6 +41,8 @@ class Grid {
   // On the device: [site][face].
   const int* neighbours() const { return neighbours_.data<int>(); }
 
+  int ghost_count() const { return face_starts_.back(); }
+
   static constexpr int all_directions = -1;
 
   // Collective. Fetches the rows beyond the faces of one direction, or of all, into `storage`.
@@ -50,6 +53,7 @@ class Grid {
   }
 
  private:
+  bool has_halo(int mu) const { return lattice_ != nullptr && lattice_->has_halo(mu); }
   void find_neighbours();
   VectorRows exchange(const VectorRows& own, Buffer& storage, int mu) const;
 
@@ -62,22 +66,29 @@ class Grid {
   Buffer face_sites_;  // this rank's sites on each face, in the order of the ghosts
 };
 
-// A vector on a coarse level, in single precision. Starts uninitialised.
+// A batch of vectors on all sites of a coarse level, in single precision. Starts uninitialised.
 class CoarseVector {
  public:
-  CoarseVector(const Grid& grid, int vectors) : CoarseVector(vectors, 0, grid.volume()) {}
-  CoarseVector(const Grid& grid, int vectors, Parity parity)
-      : CoarseVector(vectors, grid.first(parity), grid.count(parity)) {}
+  CoarseVector(const Grid& grid, int vectors, int width = 1)
+      : buffer_(bytes(grid.volume(), vectors, width)),
+        rows_{buffer_.data<FloatChunk>(), width * vectors, 0, grid.volume()},
+        vectors_(vectors) {}
 
   const VectorRows& rows() const { return rows_; }
+  Members members() const { return {rows_, vectors_}; }
+  Members members(int first, int count) const { return {rows_, vectors_, first, count}; }
+
+  void clear() { buffer_.clear(); }
+  void copy_from(const CoarseVector& source) { buffer_.copy_from(source.buffer_); }
+
+  static std::size_t bytes(std::size_t sites, int vectors, int width) {
+    return sizeof(FloatChunk) * sites * vectors * width;
+  }
 
  private:
-  CoarseVector(int chunks, int first, int count)
-      : buffer_(sizeof(Chunk<ComplexFloat>) * chunks * count),
-        rows_{buffer_.data<Chunk<ComplexFloat>>(), chunks, first, count} {}
-
   Buffer buffer_;
   VectorRows rows_;
+  int vectors_;
 };
 
 // One parity of a coarse vector on all sites.

@@ -8,95 +8,125 @@
 #include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {
+namespace {
+
+// One near-null vector on both parities, in single precision.
+struct ExtendedVector {
+  explicit ExtendedVector(const Lattice& lattice)
+      : odd(lattice, 1, Precision::single), even(odd.like(Parity::even)) {}
+
+  void take(const SchurOperator& q, const FineVectors& vectors, int number) {
+    to_single(odd, vectors[number / 2], number % 2);
+    q.apply_even(even, odd);
+  }
+
+  Spinor odd;
+  Spinor even;
+};
+
+BothParities halves_of(const CoarseVector& batch, const CoarseOperator& op, int first, int count) {
+  return {{part_of(batch.rows(), op.grid(), Parity::odd), op.vectors(), first, count},
+          {part_of(batch.rows(), op.grid(), Parity::even), op.vectors(), first, count}};
+}
+
+}  // namespace
 
 Hierarchy::Hierarchy(const Lattice& lattice, const Layout& layout, std::optional<double> coarse_mu_factor)
-    : coarse_mu_factor_(layout.direct ? coarse_mu_factor.value_or(tuning.direct_mu_factor)
-                                      : coarse_mu_factor) {
+    : coarse_mu_factor_(coarse_mu_factor) {
   const profile::Scope scope("multigrid tables", profile::Category::setup);
-  grids_.emplace_back(lattice, lattice.partition());
-  int chunks = 6;
+  grids_.emplace_back(&lattice, lattice.partition());
+  int chunks = fine_chunks;
   for (const LevelShape& shape : layout.levels) {
     const Grid& finer = grids_.back();
-    const Grid& coarser = grids_.emplace_back(lattice, coarsened(finer.partition(), shape.block));
-    operators_.emplace_back(transfers_.emplace_back(finer, coarser, shape, chunks));
+    const Grid& coarser = grids_.emplace_back(&lattice, coarsened(finer.partition(), shape.block));
+    transfers_.emplace_back(finer, coarser, shape, chunks);
+    operators_.emplace_back(coarser, shape.vectors);
     chunks = shape.vectors;
   }
-  for (std::size_t level = operators_.size(); level-- > 0;) {
-    const CoarseCorrection* next = corrections_.empty() ? nullptr : &corrections_.front();
-    corrections_.emplace_front(transfers_[level], next == nullptr && layout.direct
-                                                      ? direct_solver(operators_[level])
-                                                      : iterative_solver(operators_[level], next));
-  }
+  if (layout.direct) direct_.emplace(operators_.back());
 }
 
 std::size_t Hierarchy::bytes(const Partition& partition, const Layout& layout) {
-  constexpr std::size_t table_bytes_per_site = sizeof(int) * (face_count + 3);
   std::size_t total = 0;
   Partition level = partition;
-  int chunks = 6;
-  for (const auto& [block, vectors] : layout.levels) {
+  int chunks = fine_chunks;
+  for (const LevelShape& shape : layout.levels) {
     const std::size_t finer_sites = volume(level.local());
-    // P, with its partial sums and the ghosts of one direction.
     total +=
-        Transfer::bytes(finer_sites + finer_sites / 6, chunks, vectors) + table_bytes_per_site * finer_sites;
-    level = coarsened(level, block);
-    total += CoarseOperator::bytes(volume(level.local()), vectors);
-    chunks = vectors;
+        Transfer::basis_bytes(chunks == fine_chunks ? finer_sites / 2 : finer_sites, chunks, shape.vectors) +
+        Transfer::table_bytes(finer_sites, chunks, shape);
+    level = coarsened(level, shape.block);
+    total += CoarseOperator::bytes(volume(level.local()), shape.vectors);
+    chunks = shape.vectors;
   }
-  const std::size_t size = 2 * volume(level.global) * chunks;
-  return total + (layout.direct ? 3 * sizeof(ComplexFloat) * size * size : 0);
+  return total + (layout.direct ? DirectSolver::bytes(volume(level.global), chunks) : 0);
 }
 
-void Hierarchy::build(const SchurOperator& q, std::span<const Spinor> null_vectors) {
+CoarseVectors Hierarchy::build_first_level(const SchurOperator& q, FineVectors vectors) {
   const profile::Scope scope("multigrid coarsening");
-  Spinor even = null_vectors.front().like(Parity::even);
-  for (std::size_t level = 0; level < transfers_.size(); ++level) {
-    for (int column = 0; column < transfers_[level].vectors(); ++column) {
-      Spinor odd = null_vectors[column].clone();
-      q.apply_even(even, odd);
-      BothParities vector{rows_of(odd, odd.items()), rows_of(even)};
-      std::deque<CoarseVector> restricted;
-      for (std::size_t above = 0; above < level; ++above) {
-        const Grid& grid = grids_[above + 1];
-        const VectorRows& whole = restricted.emplace_back(grid, transfers_[above].vectors()).rows();
-        transfers_[above].restrict_to(whole, vector);
-        vector = {part_of(whole, grid, Parity::odd), part_of(whole, grid, Parity::even)};
-      }
-      transfers_[level].set_column(column, vector);
-    }
-    if (level == 0) {
-      operators_[level].coarsen(q);
-    } else {
-      operators_[level].coarsen(operators_[level - 1]);
-    }
-    corrections_[level].solver().operator_changed();
+  Transfer& transfer = transfers_.front();
+  const Lattice& lattice = vectors.front().lattice();
+  std::array pair{ExtendedVector(lattice), ExtendedVector(lattice)};
+  transfer.start_basis();
+  for (int column = 0; column < transfer.vectors(); ++column) {
+    pair[0].take(q, vectors, column);
+    transfer.set_column(column, {rows_of(pair[0].odd), rows_of(pair[0].even)});
   }
+  CoarseVectors restricted;
+  for (int first = 0; first < 2 * static_cast<int>(vectors.size()); first += 2) {
+    if (first % vector_group == 0)
+      restricted.emplace_back(transfer.coarser(), transfer.vectors(), vector_group);
+    BothParities both;
+    for (int side = 0; side < 2; ++side) {
+      pair[side].take(q, vectors, first + side);
+      both.odd.add(rows_of(pair[side].odd));
+      both.even.add(rows_of(pair[side].even));
+    }
+    transfer.restrict_to(restricted.back().members(first % vector_group, 2), both);
+  }
+  vectors.clear();
+  operators_.front().coarsen(transfer, q);
+  return restricted;
 }
 
-// Rho sits on the odd sites, which hold half of a smooth vector's weight.
-void Hierarchy::set_masses(const SchurOperator& q) {
-  const double twist = q.parameters().twist + q.parameters().rho / 2;
-  const double factor =
-      coarse_mu_factor_.value_or(std::clamp(tuning.iterated_twist / std::abs(twist),
-                                            tuning.least_iterated_mu_factor, tuning.most_iterated_mu_factor));
-  for (const CoarseCorrection& correction : corrections_)
-    correction.solver().set_twist(&correction == &corrections_.back() ? factor * twist : twist);
+void Hierarchy::build_deeper_levels(const CoarseVectors& vectors) {
+  const profile::Scope scope("multigrid coarsening");
+  CoarseVectors restricted;
+  for (int level = 1; level < levels(); ++level) {
+    const CoarseOperator& finer = operators_[level - 1];
+    Transfer& transfer = transfers_[level];
+    const CoarseVectors& own = level == 1 ? vectors : restricted;
+    transfer.start_basis();
+    for (int first = 0; first < transfer.vectors(); first += vector_group) {
+      CoarseVector batch(finer.grid(), finer.vectors(), vector_group);
+      batch.copy_from(own[first / vector_group]);
+      for (int i = 0; i < vector_group; ++i) transfer.set_column(first + i, halves_of(batch, finer, i, 1));
+    }
+    operators_[level].coarsen(transfer, finer);
+    CoarseVectors next;
+    for (std::size_t i = 0; level + 1 < levels() && i < own.size(); ++i) {
+      next.emplace_back(transfer.coarser(), transfer.vectors(), vector_group);
+      transfer.restrict_to(next.back().members(), halves_of(own[i], finer, 0, vector_group));
+    }
+    restricted = std::move(next);
+  }
+  if (direct_) direct_->operator_changed();
 }
 
-void Hierarchy::precondition(const SchurOperator& q, Spinor& z, Spinor& r) const {
-  Spinor source = r.like(Precision::half);
-  Spinor smoothed = source.like();
-  Spinor even = source.like(Parity::even);
-  to_half(source, r);
-  corrections_.front()(rows_of(z, z.items()), rows_of(r, r.items()));
-  to_half(smoothed, z);
-  for (int step = 0; step < tuning.fine.steps; ++step) {
-    const double weight = tuning.fine.weight(step);
-    q.apply(
-        smoothed, smoothed, even,
-        {.y = &source, .z = &smoothed, .weights = {.result = -weight, .y = weight, .z = 1, .lower_sign = 1}});
-  }
-  to_single(z, smoothed);
+// A mode lambda is preconditioned to (lambda + i twist) / (lambda + i coarsest twist), so the geometric mean
+// of the extremes serves a batch best.
+void Hierarchy::set_twists(std::span<const double> twists) {
+  const auto [least, most] = std::ranges::minmax(twists);
+  if (direct_)
+    direct_->set_twist(coarse_mu_factor_.value_or(tuning.direct_mu_factor) *
+                       std::copysign(std::sqrt(least * most), least));
+}
+
+double Hierarchy::twist_on(int level, double twist) const {
+  if (level + 1 < levels()) return twist;
+  return twist * coarse_mu_factor_.value_or(std::clamp(tuning.iterated_twist / std::abs(twist),
+                                                       tuning.least_iterated_mu_factor,
+                                                       tuning.most_iterated_mu_factor));
 }
 
 }  // namespace trefoil::multigrid

@@ -16,23 +16,47 @@ bool divides(int block, const Partition& level, int mu) {
   return level.global[mu] % (2 * block) == 0 && level.local()[mu] % block == 0;
 }
 
-Extents default_block(const Partition& level, bool fine) {
-  const auto preferred = fine ? std::vector{4, 3, 5, 2, 7, 1} : std::vector{3, 2, 5, 1};
+Extents preferred_block(const Partition& level, std::initializer_list<int> sizes) {
   Extents block{};
   for (int mu = 0; mu < 4; ++mu)
-    block[mu] = *std::ranges::find_if(preferred, [&](int size) { return divides(size, level, mu); });
+    block[mu] = *std::ranges::find_if(sizes, [&](int size) { return divides(size, level, mu); });
   return block;
 }
 
 // `unknowns` are those of one chirality in an aggregate.
-int default_vectors(std::int64_t unknowns) {
+int first_vectors(std::int64_t unknowns) {
   return unknowns >= 400 ? 24 : unknowns >= 180 ? 12 : unknowns >= 24 ? 8 : 4;
 }
 
-// Inverting takes 8 size^3 flops, and should cost no more than coarsening the fine operator.
+// Inverting n unknowns takes 8 n^3 flops, and should cost less than the rest of the upkeep. Every rank
+// inverts, so there is a limit on n too.
 bool can_invert(const Partition& coarsest, int vectors, const Extents& fine) {
-  const double size = 2.0 * vectors * static_cast<double>(volume(coarsest.global));
-  return std::pow(size, 3) <= 65536.0 * static_cast<double>(std::min<std::int64_t>(volume(fine), 1 << 19));
+  constexpr double cubed_unknowns_for_a_site = 4.2e5;
+  constexpr double most_unknowns = 16384;
+  constexpr double least_sites = 1 << 16;  // on smaller lattices the fine level is not bound by memory
+  const double unknowns = static_cast<double>(vectors * volume(coarsest.global));
+  const auto sites = static_cast<double>(volume(fine));
+  return unknowns <= most_unknowns &&
+         std::pow(unknowns, 3) <=
+             cubed_unknowns_for_a_site * sites * std::min(1.0, std::sqrt(sites / least_sites));
+}
+
+// A small block that leaves a level that can be inverted, as near to a cube as it can be. If that takes more
+// than `largest` sites along a direction, the smallest block, and another level follows.
+Extents deeper_block(const Partition& level, int vectors, const Extents& fine, int largest) {
+  const auto larger = [&](int size, int mu) {
+    while (++size <= largest && !divides(size, level, mu)) {
+    }
+    return size;
+  };
+  Extents block = preferred_block(level, {3, 2, 5, 1});
+  while (!can_invert(coarsened(level, block), vectors, fine)) {
+    int best = 0;
+    for (int mu = 1; mu < 4; ++mu) best = larger(block[mu], mu) < larger(block[best], best) ? mu : best;
+    if (larger(block[best], best) > largest) return preferred_block(level, {2, 3, 5, 1});
+    block[best] = larger(block[best], best);
+  }
+  return block;
 }
 
 void check_block(const Extents& block, const Partition& level) {
@@ -79,18 +103,22 @@ Partition coarsened(Partition partition, const Extents& block) {
 }
 
 Layout choose_layout(const Partition& partition, const MultigridSettings& settings) {
-  constexpr std::size_t most_default_levels = 2;
+  constexpr std::size_t most_default_levels = 3;
   const std::size_t given = std::max(settings.blocks.size(), settings.vectors.size());
   Layout layout;
   Partition level = partition;
   int components = 6;
   for (std::size_t i = 0; i < (given > 0 ? given : most_default_levels); ++i) {
-    const Extents block = i < settings.blocks.size() ? settings.blocks[i] : default_block(level, i == 0);
+    const int deeper_vectors = i < settings.vectors.size()  ? settings.vectors[i]
+                               : i == 1 && components == 24 ? 32
+                                                            : components;
+    const Extents block = i < settings.blocks.size() ? settings.blocks[i]
+                          : i == 0                   ? preferred_block(level, {4, 3, 5, 2, 7, 1})
+                                   : deeper_block(level, deeper_vectors, partition.global, i == 1 ? 5 : 7);
     if (given == 0 && i > 0 && (layout.direct || volume(block) == 1)) break;
     check_block(block, level);
     const std::int64_t unknowns = components * volume(block);
-    const int usual = i == 0 ? default_vectors(unknowns) : components;
-    components = i < settings.vectors.size() ? settings.vectors[i] : usual;
+    components = i == 0 && settings.vectors.empty() ? first_vectors(unknowns) : deeper_vectors;
     check_vectors(components, unknowns);
     level = coarsened(level, block);
     layout.levels.push_back({block, components});

@@ -1,8 +1,6 @@
 // Batches of dense square matrices, for the site-diagonal terms and for the whole coarsest operator.
 #pragma once
 
-#include <optional>
-
 #include "solvers/multigrid/rows.h"
 
 namespace trefoil::multigrid {
@@ -29,29 +27,20 @@ class MatrixBatch {
       : buffer_(sizeof(ComplexFloat) * count * size * size),
         view_{buffer_.data<ComplexFloat>(), count, size, vectors} {}
 
-  MatrixBatch like() const { return {view_.count, view_.size, view_.vectors}; }
   const Matrices& view() const { return view_; }
   void clear() { buffer_.clear(); }
 
-  // M + gamma_5 M^+ gamma_5
-  MatrixBatch symmetrised() const;
+  // this = M + i twist gamma_5
+  void assign(const MatrixBatch& matrices, double twist = 0);
+  // this = M + gamma_5 M^+ gamma_5
+  void assign_symmetrised(const MatrixBatch& matrices);
+  // M <- gamma_5 M^+ gamma_5, which reverses the twist of an operator or of its inverse.
+  void reflect();
+  void invert();
 
  private:
   Buffer buffer_;
   Matrices view_;
-};
-
-// (M + i twist gamma_5)^-1 for gamma_5-Hermitian M. The two signs of the twist share one inversion.
-class TwistedInverse {
- public:
-  // Call `forget` when `matrices` change.
-  Matrices of(const MatrixBatch& matrices, double twist);
-  void forget() { magnitude_.reset(); }
-
- private:
-  std::optional<double> magnitude_;
-  std::optional<MatrixBatch> positive_;
-  std::optional<MatrixBatch> negative_;
 };
 
 }  // namespace trefoil::multigrid

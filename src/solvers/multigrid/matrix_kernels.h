@@ -5,7 +5,7 @@
 
 namespace trefoil::multigrid {
 
-// out = direct M + reflected gamma_5 M^+ gamma_5 + i twist gamma_5. An item is an entry.
+// out = M + i twist gamma_5, with gamma_5 M^+ gamma_5 if `reflected`. An item is an entry.
 struct MixMatrices {
   static std::string name() { return "mix coarse matrices"; }
   static Cost cost() { return {16, 4}; }
@@ -15,20 +15,43 @@ struct MixMatrices {
     const int column = item / in.size % in.size;
     const int matrix = item / in.size / in.size;
     ComplexFloat value{0, row == column ? twist * in.gamma5(row) : 0};
-    if (direct) value += in(matrix, row, column);
+    value += in(matrix, row, column);
     if (reflected) value += in.gamma5(row) * in.gamma5(column) * conj(in(matrix, column, row));
     out(matrix, row, column) = value;
   }
 
   Matrices out, in;
-  bool direct, reflected;
+  bool reflected;
   float twist;
 };
 
-// Gauss-Jordan inversion in place, for `width` pivots at a time. There is no pivoting: gamma_5 M is Hermitian
-// plus i twist, so no leading block has a singular value below the twist.
+// M <- gamma_5 M^+ gamma_5 in place. An item is an entry, and those on or below the diagonal swap a pair.
+struct ReflectMatrices {
+  static std::string name() { return "reverse the coarsest twist"; }
+  static Cost cost() { return {16, 2}; }
+
+  TREFOIL_INLINE void operator()(int item) const {
+    const int row = item % m.size;
+    const int column = item / m.size % m.size;
+    const int matrix = item / m.size / m.size;
+    if (row < column) return;
+    const float sign = m.gamma5(row) * m.gamma5(column);
+    const ComplexFloat below = m(matrix, row, column);
+    m(matrix, row, column) = sign * conj(m(matrix, column, row));
+    m(matrix, column, row) = sign * conj(below);
+  }
+
+  Matrices m;
+};
+
+// Gauss-Jordan inversion in place, for a panel of `width` pivots at a time. With B the block of the pivots,
+//   [[B, R], [C, M]] <- [[B^-1, B^-1 R], [-C B^-1, M - C B^-1 R]].
+// That is one product of the pivot columns (1, -C) and the pivot rows B^-1 (1, R), added to M alone.
+// There is no pivoting: a leading block is the operator on fewer sites, which lies further from the critical
+// mass, and every solve checks its true residual.
 struct Elimination {
-  static constexpr int width = 8;
+  static constexpr int narrow = 8;
+  static constexpr int wide = 64;
 
   TREFOIL_INLINE bool is_pivot(int index) const { return index >= first && index < first + width; }
   TREFOIL_INLINE int place(int matrix, int k, int index) const {
@@ -37,13 +60,14 @@ struct Elimination {
 
   Matrices m;
   int first;
+  int width;
   ComplexFloat* pivot_rows;     // [matrix][k][column], divided by the pivot block
   ComplexFloat* pivot_columns;  // [matrix][k][row]
 };
 
 // An item is (matrix, index), and solves with the pivot block by itself.
 struct CopyPivots {
-  static constexpr int width = Elimination::width;
+  static constexpr int width = Elimination::narrow;
   static std::string name() { return "invert coarse matrices, pivots"; }
   static Cost cost() { return {32.0 * width, 2000}; }
 
@@ -84,7 +108,7 @@ struct CopyPivots {
 struct Eliminate {
   using Pair = Chunk<ComplexFloat>;
   static std::string name() { return "invert coarse matrices, update"; }
-  static Cost cost() { return {128, 64.0 * Elimination::width}; }
+  static Cost cost() { return {128, 64.0 * Elimination::narrow}; }
 
   TREFOIL_INLINE void operator()(int item) const {
     const int row = 2 * row_tiles.split(item);
@@ -96,7 +120,7 @@ struct Eliminate {
       for (int j = 0; j < 4; ++j) tile[j] = pair_at(e.m(item, row, column + j));
     }
     TREFOIL_UNROLL
-    for (int k = 0; k < Elimination::width; ++k) {
+    for (int k = 0; k < Elimination::narrow; ++k) {
       const Pair left = pair_at(e.pivot_columns[e.place(item, k, row)]);
       const Pair right[2] = {pair_at(e.pivot_rows[e.place(item, k, column)]),
                              pair_at(e.pivot_rows[e.place(item, k, column + 2)])};
@@ -114,61 +138,106 @@ struct Eliminate {
   Divisor row_tiles, column_tiles;
 };
 
-// out = factor (M + i twist gamma_5) in + keep out, for matrices [matrix][column][row] that need not be
-// square. An item is (matrix, row).
-struct MultiplyMatrices {
-  static constexpr int batch = 8;
-  static std::string name() { return "coarse matrix times vector"; }
-  Cost cost() const { return {8.0 * columns, 8.0 * columns}; }
+// An item is an entry of the block.
+struct CopyPivotBlock {
+  static std::string name() { return "invert coarsest matrix, pivots"; }
+  static Cost cost() { return {.bytes = 16}; }
 
   TREFOIL_INLINE void operator()(int item) const {
-    int matrix = item;
-    const int row = by_rows.split(matrix);
-    const ComplexFloat* entry = matrices + static_cast<std::size_t>(matrix) * columns * rows + row;
-    const Chunk<ComplexFloat>* v = in + matrix * columns / 2;
-    ComplexFloat sum[2] = {};
-    for (int done = 0; done < columns; done += batch) {
+    block.data[item] = e.m(0, e.first + item % Elimination::wide, e.first + item / Elimination::wide);
+  }
+
+  Elimination e;
+  Matrices block;
+};
+
+// Makes the pivot rows and columns from the block's inverse. An item is (index, k).
+struct DivideByPivotBlock {
+  static constexpr int width = Elimination::wide;
+  static std::string name() { return "invert coarsest matrix, pivots"; }
+  static Cost cost() { return {32, 8.0 * width}; }
+
+  TREFOIL_INLINE void operator()(int item) const {
+    const int k = item % width;
+    const int index = item / width;
+    ComplexFloat row{};
+    ComplexFloat column{index == e.first + k ? 1.0F : 0.0F, 0};
+    if (e.is_pivot(index)) {
+      row = inverse(0, k, index - e.first);
+    } else {
+      column = -e.m(0, index, e.first + k);
+      for (int j = 0; j < width; ++j) row = mad(inverse(0, k, j), e.m(0, e.first + j, index), row);
+    }
+    e.pivot_rows[e.place(0, k, index)] = row;
+    e.pivot_columns[e.place(0, k, index)] = column;
+  }
+
+  Elimination e;
+  Matrices inverse;
+};
+
+// An item is a tile of four rows and eight columns, which stays in registers. A warp makes a square of 32 and
+// four warps one of 64, so that most of what a thread reads has just been read by its neighbours.
+struct EliminateWide {
+  static constexpr int width = Elimination::wide;
+  static constexpr int tile_entries = 32;
+  static constexpr int registers = 168;
+  static std::string name() { return "invert coarsest matrix, update"; }
+  static Cost cost() { return {16.0 * tile_entries, 8.0 * tile_entries * width}; }
+
+  TREFOIL_INLINE void operator()(int item) const {
+    int square = item / 128;
+    const int row = width * squares.split(square) + item / 32 % 2 * 32 + item % 8 * 2;  // and 16 further
+    const int column = width * square + item / 64 % 2 * 32 + item / 8 % 4 * 2;          // and 8, 16, 24
+    const auto entries = [&](int i, int j) -> FloatChunk& {
+      return reinterpret_cast<FloatChunk&>(e.m(0, row + 16 * i, column + j / 2 * 8 + j % 2));
+    };
+    FloatChunk tile[2][8] = {};
+    if (!e.is_pivot(row) && !e.is_pivot(column)) {
       TREFOIL_UNROLL
-      for (int j = 0; j < batch; j += 2) {
-        const Chunk<ComplexFloat> pair = v[(done + j) / 2];
-        sum[0] = mad(entry[(done + j) * rows], pair.values[0], sum[0]);
-        sum[1] = mad(entry[(done + j + 1) * rows], pair.values[1], sum[1]);
+      for (int n = 0; n < 16; ++n) tile[n % 2][n / 2] = entries(n % 2, n / 2);
+    }
+    const auto* left = reinterpret_cast<const FloatChunk*>(e.pivot_columns + row);
+    const auto* right = reinterpret_cast<const FloatChunk*>(e.pivot_rows + column);
+    const int stride = e.m.size / 2;
+    TREFOIL_NO_UNROLL
+    for (int done = 0; done < width; done += 2) {
+      TREFOIL_UNROLL
+      for (int k = 0; k < 2; ++k, left += stride, right += stride) {
+        const FloatChunk a[2] = {left[0], left[8]};
+        const FloatChunk b[4] = {right[0], right[4], right[8], right[12]};
+        TREFOIL_UNROLL
+        for (int n = 0; n < 16; ++n)
+          tile[n % 2][n / 2] = mad(b[n / 4].values[n / 2 % 2], a[n % 2], tile[n % 2][n / 2]);
       }
     }
-    if (twist != 0)
-      sum[0] = mad(2 * row < rows ? twist : -twist, times_i(v[row / 2].values[row % 2]), sum[0]);
-    const ComplexFloat result = factor * (sum[0] + sum[1]);
-    out[item] = keep == 0 ? result : mad(keep, out[item], result);
+    TREFOIL_UNROLL
+    for (int n = 0; n < 16; ++n) entries(n % 2, n / 2) = tile[n % 2][n / 2];
   }
 
-  ComplexFloat* out;
-  const Chunk<ComplexFloat>* in;
-  const ComplexFloat* matrices;
-  int rows, columns;
-  Divisor by_rows;
-  float factor = 1;
-  float keep = 0;
-  float twist = 0;
+  Elimination e;
+  Divisor squares;
 };
 
-// out[row] = sum over the parts of in[part][row]. The number of parts is a multiple of the batch.
-struct SumOfProducts {
-  static constexpr int batch = 16;
-  static std::string name() { return "coarsest solve, sum of parts"; }
-  Cost cost() const { return {8.0 * parts, 2.0 * parts}; }
-
-  TREFOIL_INLINE void operator()(int row) const {
-    ComplexFloat sum{};
-    for (int done = 0; done < parts; done += batch) {
-      TREFOIL_UNROLL
-      for (int part = 0; part < batch; ++part) sum += in[(done + part) * rows + row];
+// Two rows of a matrix, whose columns lie `stride` chunks apart, times the members on one site.
+template <int Width>
+TREFOIL_INLINE std::array<FloatChunk, Width> two_rows_times(const FloatChunk* entries, std::size_t stride,
+                                                            const FloatChunk* site, int vectors) {
+  constexpr int in_flight = 4;  // pairs of columns
+  std::array<FloatChunk, Width> sums{};
+  for (int done = 0; done < vectors; done += in_flight) {
+    FloatChunk columns[2 * in_flight];
+    TREFOIL_UNROLL
+    for (int j = 0; j < 2 * in_flight; ++j) columns[j] = load_once(entries + (2 * done + j) * stride);
+    TREFOIL_UNROLL
+    for (int n = 0; n < in_flight * Width; ++n) {
+      const int j = n / Width;
+      FloatChunk& sum = sums[n % Width];
+      const FloatChunk v = site[n % Width * vectors + done + j];
+      sum = mad(v.values[1], columns[2 * j + 1], mad(v.values[0], columns[2 * j], sum));
     }
-    out[row] = sum;
   }
-
-  ComplexFloat* out;
-  const ComplexFloat* in;
-  int rows, parts;
-};
+  return sums;
+}
 
 }  // namespace trefoil::multigrid

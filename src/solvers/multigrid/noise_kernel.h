@@ -15,7 +15,8 @@ struct NullVectorNoise {
     const std::int64_t global = geometry.global_index(geometry.site(Parity::odd, site));
     for (int i = 0; i < 12; ++i) {
       const UniformPair u = draw(global, i);
-      out(site, i / 2).values[i % 2] = {static_cast<float>(u[0] - 0.5), static_cast<float>(u[1] - 0.5)};
+      out(out.first + site, i / 2).values[i % 2] = {static_cast<float>(u[0] - 0.5),
+                                                    static_cast<float>(u[1] - 0.5)};
     }
   }
 

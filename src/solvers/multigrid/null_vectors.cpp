@@ -1,56 +1,102 @@
 #include "solvers/multigrid/null_vectors.h"
 
+#include <algorithm>
+
+#include "dirac/dirac_fields.h"
 #include "lattice/linear_algebra.h"
 #include "profile/profile.h"
 #include "solvers/lanczos.h"
-#include "solvers/multigrid/gcr.h"
+#include "solvers/multigrid/cycle.h"
 #include "solvers/multigrid/noise_kernel.h"
 #include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {
 namespace {
 
+static_assert(vector_group == widest_batch);
+
+constexpr SpinorShape pair_shape{.precision = Precision::half, .sides = 2};
+
 // Above the largest eigenvalue of Q^2, with room for the links to change.
 double spectrum_end(const SchurOperator& q, const Spinor& noise) {
-  Spinor start = noise.like(Precision::full);
-  assign(start, noise);
+  constexpr int steps = 32;
+  constexpr double room = 1.1;
+  Spinor start(noise.lattice());
+  {
+    Spinor single = start.like(Precision::single);
+    to_single(single, noise);
+    assign(start, single);
+  }
   Lanczos lanczos(q, start, std::sqrt(norm2(start)), Precision::single);
-  while (lanczos.steps() < 32) lanczos.advance();
-  return 1.1 * lanczos.matrix().extreme_eigenvalues().high;
+  while (lanczos.steps() < steps) lanczos.advance();
+  return room * lanczos.matrix().extreme_eigenvalues().high;
+}
+
+std::vector<Spinor> group_of_fields(const Lattice& lattice, Precision precision) {
+  std::vector<Spinor> fields;
+  fields.reserve(vector_group);
+  for (int i = 0; i < vector_group; ++i) fields.emplace_back(lattice, 1, precision);
+  return fields;
 }
 
 }  // namespace
 
-NullVectors::NullVectors(const Lattice& lattice, int count) {
-  for (int i = 0; i < count; ++i) fields_.emplace_back(lattice, 1, Precision::single);
+FineVectors noise_vectors(const Lattice& lattice, int count, int attempt) {
+  FineVectors vectors;
+  Spinor noise(lattice, 1, Precision::single);
+  for (int i = 0; i < count; ++i) {
+    launch(
+        NullVectorNoise{rows_of(noise), lattice.geometry(), PhiloxDraw{0, attempt, i, Purpose::null_vectors}},
+        noise.items());
+    if (i % 2 == 0) vectors.emplace_back(lattice, pair_shape);
+    to_half(vectors.back(), noise, i % 2);
+  }
+  return vectors;
 }
 
-void NullVectors::randomise(std::int64_t trajectory, int attempt) {
-  spectrum_end_.reset();
-  int number = attempt * static_cast<int>(fields_.size());
-  for (Spinor& field : fields_) {
-    launch(NullVectorNoise{rows_of(field), field.lattice().geometry(),
-                           PhiloxDraw{0, trajectory, number++, Purpose::null_vectors}},
-           field.items());
+// Inverse iteration takes two batches in single precision and one in 16 bits. A coarsening takes the even
+// half of P, and then either the vectors or a copy of the odd half.
+std::size_t NullVectors::work_space(const Partition& partition, const Layout& layout) {
+  const std::size_t sites = volume(partition.local()) / 2;
+  const std::size_t half = Spinor::bytes(sites, Precision::half);
+  const std::size_t single = Spinor::bytes(sites, Precision::single);
+  const std::size_t half_basis = Transfer::basis_bytes(sites, fine_chunks, layout.levels.front().vectors);
+  const std::size_t vectors = layout.most_vectors() * half;
+  return std::max(
+      {vectors + vector_group * (3 * single + half) + Cycle::bytes(partition, layout, vector_group),
+       half_basis + vectors + 4 * single, 2 * half_basis});
+}
+
+FineVectors NullVectors::prolonged(const Lattice& lattice,
+                                   const std::function<void(std::span<Spinor>)>& change) const {
+  std::vector<Spinor> fields = group_of_fields(lattice, Precision::single);
+  Members members;
+  for (Spinor& field : fields) members.add(rows_of(field));
+  FineVectors vectors;
+  for (const CoarseVector& batch : restricted_) {
+    hierarchy_->transfer(0).prolong(members, batch.members());
+    if (change) change(fields);
+    for (int i = 0; i < vector_group; ++i) {
+      if (i % 2 == 0) vectors.emplace_back(lattice, pair_shape);
+      to_half(vectors.back(), fields[i], i % 2);
+    }
   }
+  return vectors;
 }
 
 // Brakhage's recurrence for a Jacobi polynomial in Q^2, which is 1 at zero and falls as (steps |Q|)^(-2 nu).
 // It needs no sums.
-void NullVectors::relax(const SchurOperator& q, int steps) {
+void NullVectors::apply_polynomial(const SchurOperator& q, std::span<Spinor> pairs, int steps) const {
   const profile::Scope scope("multigrid relaxation");
-  if (!spectrum_end_) spectrum_end_ = spectrum_end(q, fields_.front());
-  Spinor pair(fields_.front().lattice(), {.precision = Precision::half, .sides = 2});
-  Spinor previous = pair.like();
-  Spinor half_way = pair.like();
-  Spinor even = pair.like(Parity::even);
+  Spinor previous = pairs.front().like();
+  Spinor half_way = previous.like();
+  Spinor even = previous.like(Parity::even);
   const double nu = tuning.relaxation_order;
-  for (std::size_t first = 0; first < fields_.size(); first += 2) {
-    for (int side = 0; side < 2; ++side) to_half(pair, fields_[first + side], side);
+  for (Spinor& pair : pairs) {
     for (int k = 1; k <= steps; ++k) {
       const double common = (2 * k + 2 * nu - 1) / ((k + 2 * nu - 1) * (2 * k + 4 * nu - 1));
       const double momentum = k == 1 ? 0 : common * (k - 1) * (2 * k - 3) / (2 * k + 2 * nu - 3);
-      const double weight = 4 * common * (k + nu - 1) / *spectrum_end_;
+      const double weight = 4 * common * (k + nu - 1) / spectrum_end_;
       q.apply(half_way, pair, even);
       q.apply(previous, half_way, even,
               {.y = &pair,
@@ -58,33 +104,67 @@ void NullVectors::relax(const SchurOperator& q, int steps) {
                .weights = {.result = -weight, .y = 1 + momentum, .z = -momentum}});
       std::swap(pair, previous);
     }
-    for (int side = 0; side < 2; ++side) to_single(fields_[first + side], pair, side);
   }
-  orthonormalise();
+}
+
+// P is orthonormal, so the vectors can be made so on the coarse level. That changes no aggregate's span, and
+// keeps them from all turning towards the lowest mode.
+void NullVectors::build(const SchurOperator& q, FineVectors vectors) {
+  restricted_ = hierarchy_->build_first_level(q, std::move(vectors));
+  hierarchy_->shrink();
+  std::vector<FloatChunk*> each;
+  for (const CoarseVector& batch : restricted_) {
+    for (FloatChunk* vector : batch.members().data) each.push_back(vector);
+  }
+  spoilt_ = !orthonormalise({restricted_.front().rows(), hierarchy_->transfer(0).vectors()}, each);
+  hierarchy_->build_deeper_levels(restricted_);
+}
+
+void NullVectors::start(const SchurOperator& q, int attempt, int relaxations) {
+  FineVectors vectors = noise_vectors(q.fields().lattice(), count_, attempt);
+  spectrum_end_ = spectrum_end(q, vectors.front());
+  apply_polynomial(q, vectors, relaxations);
+  build(q, std::move(vectors));
+}
+
+// Restriction takes the roughness out of those vectors that only the coarse levels use.
+void NullVectors::relax(const SchurOperator& q, int relaxations) {
+  FineVectors vectors = prolonged(q.fields().lattice(), {});
+  apply_polynomial(q, std::span(vectors).first(hierarchy_->transfer(0).vectors() / 2), relaxations);
+  build(q, std::move(vectors));
 }
 
 // v - (S + i twist gamma_5)^-1 S v = i twist (Q + i twist)^-1 v. In the first form the cycle's error is in
 // proportion to S v, so it cannot spoil a good vector.
-void NullVectors::improve(const SchurOperator& q, Hierarchy& hierarchy) {
-  const profile::Scope scope("multigrid inverse iteration");
-  DiracParameters parameters = q.parameters();
-  parameters.twist = tuning.improvement_twist;
-  const SchurOperator twisted(q.fields(), parameters);
-  hierarchy.set_masses(twisted);
-  Spinor residual = fields_.front().like();
-  Spinor work = residual.like();
-  for (Spinor& field : fields_) {
-    q.apply(residual, field, work.reused_for(Parity::even), {.weights = schur_complement});
-    hierarchy.precondition(twisted, work.reused_for(Parity::odd), residual);
-    subtract(rows_of(field), rows_of(work));
-  }
-  orthonormalise();
-}
-
-void NullVectors::orthonormalise() {
-  std::vector<VectorRows> rows;
-  for (Spinor& field : fields_) rows.push_back(rows_of(field));
-  spoilt_ = !trefoil::orthonormalise(rows);
+void NullVectors::improve(const SchurOperator& q) {
+  const auto improved = [&] {
+    const profile::Scope scope("multigrid inverse iteration");
+    DiracParameters parameters = q.parameters();
+    const Lattice& lattice = q.fields().lattice();
+    parameters.twist =
+        std::clamp(tuning.improvement_twist_times_sites / static_cast<double>(lattice.global_volume()),
+                   tuning.improvement_twist, tuning.largest_improvement_twist);
+    hierarchy_->set_twists({&parameters.twist, 1});
+    const Buffer progress(sizeof(GcrProgress));
+    Cycle cycle(*hierarchy_, std::vector(vector_group, SchurOperator(q.fields(), parameters)),
+                progress.data<GcrProgress>());
+    std::vector<Spinor> residuals = group_of_fields(lattice, Precision::single);
+    std::vector<Spinor> scratch = group_of_fields(lattice, Precision::single);
+    std::vector<Spinor> answers = group_of_fields(lattice, Precision::half);
+    return prolonged(lattice, [&](std::span<Spinor> vectors) {
+      std::vector<Cycle::Fields> fields;
+      for (int i = 0; i < vector_group; ++i) {
+        q.apply(residuals[i], vectors[i], scratch[i].reused_for(Parity::even), {.weights = schur_complement});
+        fields.push_back({&residuals[i], &scratch[i].reused_for(Parity::odd), &answers[i]});
+      }
+      cycle(fields, tuning.improvement_steps);
+      for (int i = 0; i < vector_group; ++i) {
+        to_single(scratch[i], answers[i]);
+        subtract({rows_of(vectors[i]), fine_chunks}, rows_of(vectors[i]).data, rows_of(scratch[i]).data);
+      }
+    });
+  };
+  build(q, improved());
 }
 
 }  // namespace trefoil::multigrid

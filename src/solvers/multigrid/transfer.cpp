@@ -1,5 +1,7 @@
 #include "solvers/multigrid/transfer.h"
 
+#include <stdexcept>
+
 #include "solvers/multigrid/transfer_kernels.h"
 
 namespace trefoil::multigrid {
@@ -7,10 +9,20 @@ namespace {
 
 // Long parts keep the partial sums few; on a coarse level short ones keep the threads many.
 int sites_in_a_part(const Extents& block, int chunks) {
-  constexpr int batch = SumOverPart<false>::batch;
+  const int longest = chunks == fine_chunks ? 32 : 16;
   const int of_one_parity = static_cast<int>(volume(block) + 1) / 2;
-  const int parts = chunks == 6 ? (of_one_parity + 31) / 32 : (of_one_parity + 15) / 16;
-  return (of_one_parity + parts * batch - 1) / (parts * batch) * batch;
+  const int parts = (of_one_parity + longest - 1) / longest;
+  return (of_one_parity + parts * sites_in_flight - 1) / (parts * sites_in_flight) * sites_in_flight;
+}
+
+int parts_of_a_parity(const Extents& block, int chunks) {
+  const int size = sites_in_a_part(block, chunks);
+  return static_cast<int>(volume(block) + 2 * size - 1) / (2 * size);
+}
+
+std::size_t partial_sum_bytes(std::size_t finer_sites, int chunks, const LevelShape& shape) {
+  const std::size_t parts = finer_sites / volume(shape.block) * parts_of_a_parity(shape.block, chunks);
+  return Transfer::basis_bytes(parts * widest_batch * (chunks == fine_chunks ? 1 : 2), chunks, shape.vectors);
 }
 
 }  // namespace
@@ -21,9 +33,8 @@ Transfer::Transfer(const Grid& finer, const Grid& coarser, const LevelShape& sha
       shape_(shape),
       chunks_(chunks),
       part_size_(sites_in_a_part(shape.block, chunks)),
-      parts_(static_cast<int>(volume(shape.block) + 2 * part_size_ - 1) / (2 * part_size_)),
-      basis_(bytes(finer.volume(), chunks, shape.vectors)),
-      partial_sums_(bytes(std::size_t{2} * parts_ * coarser.volume(), chunks, shape.vectors)) {
+      parts_(parts_of_a_parity(shape.block, chunks)),
+      partial_sums_(partial_sum_bytes(finer.volume(), chunks, shape)) {
   const auto size = static_cast<std::size_t>(volume(shape.block));
   const std::size_t per_parity = static_cast<std::size_t>(parts_) * part_size_;
   std::vector<int> members(finer.volume());
@@ -47,7 +58,12 @@ Transfer::Transfer(const Grid& finer, const Grid& coarser, const LevelShape& sha
   parts_of_aggregates_ = uploaded<int>(parts);
 }
 
-std::size_t Transfer::bytes(std::size_t finer_sites, int chunks, int vectors) {
+std::size_t Transfer::table_bytes(std::size_t finer_sites, int chunks, const LevelShape& shape) {
+  constexpr std::size_t numbers_per_site = 3 + face_count;  // with the finer grid's neighbours
+  return partial_sum_bytes(finer_sites, chunks, shape) + sizeof(int) * numbers_per_site * finer_sites;
+}
+
+std::size_t Transfer::basis_bytes(std::size_t finer_sites, int chunks, int vectors) {
   return sizeof(Chunk<FixedPair>) * finer_sites * chunks * vectors / 2;
 }
 
@@ -56,27 +72,49 @@ Aggregates Transfer::aggregates() const {
 }
 
 BasisRows Transfer::basis() const {
-  return {basis_.data<Chunk<FixedPair>>(), chunks_ * vectors() / 2, 0, finer_->volume()};
+  return {basis_.data<Chunk<FixedPair>>(), chunks_ * vectors() / 2, first_basis_site_,
+          finer_->volume() - first_basis_site_};
 }
 
-template <bool Norms>
-void Transfer::sum_over_aggregates(const VectorRows& coarse, const BothParities& fine, int pairs) const {
-  const int parts = fine.even.chunks > 0 ? 2 * parts_ : parts_;
-  auto* partial_sums = partial_sums_.data<Chunk<ComplexFloat>>();
-  launch(SumOverPart<Norms>{fine, basis(), parts_of_aggregates_.data<int>(), chunks_, pairs, parts, parts_,
-                            part_size_, partial_sums},
-         coarser_->volume() * parts * pairs * chunks_);
-  launch(SumOfParts{coarse, partial_sums, chunks_, pairs, parts, chunks_ / 2, Norms ? 1 : basis_unit},
-         coarser_->volume() * 2 * pairs);
+void Transfer::start_basis() {
+  basis_ = Buffer();
+  basis_ = Buffer(basis_bytes(finer_->volume(), chunks_, vectors()));
+  first_basis_site_ = 0;
 }
 
-void Transfer::restrict_to(const VectorRows& coarse, const BothParities& fine, int columns) const {
-  sum_over_aggregates<false>(coarse, fine, (columns + 1) / 2);
+void Transfer::keep_odd_sites() {
+  Buffer odd(basis_bytes(finer_->count(Parity::odd), chunks_, vectors()));
+  odd.copy_from(basis_, basis_.size() - odd.size());
+  basis_ = std::move(odd);
+  first_basis_site_ = finer_->first(Parity::odd);
 }
 
-void Transfer::prolong(const VectorRows& fine, const VectorRows& coarse, int columns, bool subtract) const {
-  launch(Prolong{fine, coarse, basis(), aggregate_of_.data<int>(), chunks_, (columns + 1) / 2, subtract},
-         fine.count * chunks_);
+template <int Width, bool Norms>
+void Transfer::sum_over_aggregates(const Members& coarse, const BothParities& fine, int pairs) const {
+  const int parts = fine.even.width > 0 ? 2 * parts_ : parts_;
+  const int items = coarser_->volume() * parts * pairs * chunks_;
+  if (sizeof(FloatChunk) * items * Width > partial_sums_.size())
+    throw std::logic_error("too wide a batch for restriction");
+  auto* partial_sums = partial_sums_.data<FloatChunk>();
+  launch(SumOverPart<Width, Norms>{fine, basis(), parts_of_aggregates_.data<int>(), chunks_, chunks_, pairs,
+                                   parts, parts_, part_size_, items, partial_sums},
+         items);
+  launch(SumOfParts{coarse, partial_sums, chunks_, pairs, parts, vectors(), items, chunks_ / 2,
+                    Norms ? 1 : basis_unit},
+         coarser_->volume() * 2 * pairs * Width);
+}
+
+void Transfer::restrict_to(const Members& coarse, const BothParities& fine, int columns) const {
+  with_width(coarse.width,
+             [&]<int Width>() { sum_over_aggregates<Width, false>(coarse, fine, (columns + 1) / 2); });
+}
+
+void Transfer::prolong(const Members& fine, const Members& coarse, int columns, bool subtract) const {
+  with_width(coarse.width, [&]<int Width>() {
+    launch(Prolong<Width>{fine, coarse, basis(), aggregate_of_.data<int>(), chunks_, chunks_,
+                          (columns + 1) / 2, vectors(), subtract},
+           fine.shape.count * chunks_);
+  });
 }
 
 // Classical Gram-Schmidt, twice: in an aggregate most of a vector lies in the span of the earlier ones.
@@ -84,12 +122,12 @@ void Transfer::set_column(int column, const BothParities& vector) {
   const CoarseVector sums(*coarser_, vectors());
   for (int pass = 0; pass < 2 && column > 0; ++pass) {
     restrict_to(sums.rows(), vector, column);
-    for (const VectorRows& part : {vector.even, vector.odd}) prolong(part, sums.rows(), column, true);
+    for (const Members& part : {vector.even, vector.odd}) prolong(part, sums.rows(), column, true);
   }
-  sum_over_aggregates<true>(sums.rows(), vector, 1);
-  for (const VectorRows& part : {vector.even, vector.odd}) {
-    launch(StoreColumn{part, sums.rows(), basis(), aggregate_of_.data<int>(), chunks_, column},
-           part.count * chunks_);
+  sum_over_aggregates<1, true>(sums.rows(), vector, 1);
+  for (const Members& part : {vector.even, vector.odd}) {
+    launch(StoreColumn{part, sums.rows(), basis(), aggregate_of_.data<int>(), chunks_, chunks_, column},
+           part.shape.count * chunks_);
   }
 }
 

@@ -1,4 +1,11 @@
 // The prolongator P between two levels: orthonormal vectors on each chirality of each aggregate.
+//
+// The low modes of the Dirac operator are many, but within a small block they all lie close to the span of
+// any two dozen of them. This is Luscher's local coherence (arXiv:0706.2298). So a few near-null vectors, cut
+// into blocks (the aggregates), span nearly all low modes. They are also cut by chirality, so that P commutes
+// with gamma_5, and the coarse operator keeps the form of the fine one (Babich et al., arXiv:1005.3043).
+//
+// Memory: 4 bytes for each vector and each component of the finer level.
 #pragma once
 
 #include "solvers/multigrid/grid.h"
@@ -10,10 +17,10 @@ namespace trefoil::multigrid {
 using BasisRows = Rows<FixedPair>;
 constexpr float basis_unit = 1 / fixed_point_range;
 
-// A vector on the finer level. Without `even` it is zero there.
+// Vectors on the finer level. Without `even` they are zero there.
 struct BothParities {
-  VectorRows odd;
-  VectorRows even{};
+  Members odd;
+  Members even{};
 };
 
 // The finer sites of each aggregate. An aggregate has the number of its coarse site.
@@ -34,26 +41,30 @@ class Transfer {
   Aggregates aggregates() const;
   BasisRows basis() const;
 
+  // Makes room for a new P, whose columns are then set in order.
+  void start_basis();
   // Makes `vector` the next column of P, after those before `column`, and overwrites it.
   void set_column(int column, const BothParities& vector);
+  // The cycle touches only the odd sites of the fine level. This frees the other half of its P.
+  void keep_odd_sites();
 
-  // coarse = P^+ fine
-  void restrict_to(const VectorRows& coarse, const BothParities& fine) const {
+  // coarse = P^+ fine. With both parities of the fine level, a batch has at most half the usual width.
+  void restrict_to(const Members& coarse, const BothParities& fine) const {
     restrict_to(coarse, fine, vectors());
   }
 
   // fine = P coarse, on the sites that `fine` holds.
-  void prolong(const VectorRows& fine, const VectorRows& coarse) const {
-    prolong(fine, coarse, vectors(), false);
-  }
+  void prolong(const Members& fine, const Members& coarse) const { prolong(fine, coarse, vectors(), false); }
 
-  static std::size_t bytes(std::size_t finer_sites, int chunks, int vectors);
+  static std::size_t basis_bytes(std::size_t finer_sites, int chunks, int vectors);
+  // All the rest.
+  static std::size_t table_bytes(std::size_t finer_sites, int chunks, const LevelShape& shape);
 
  private:
-  void restrict_to(const VectorRows& coarse, const BothParities& fine, int columns) const;
-  void prolong(const VectorRows& fine, const VectorRows& coarse, int columns, bool subtract) const;
-  template <bool Norms>
-  void sum_over_aggregates(const VectorRows& coarse, const BothParities& fine, int pairs) const;
+  void restrict_to(const Members& coarse, const BothParities& fine, int columns) const;
+  void prolong(const Members& fine, const Members& coarse, int columns, bool subtract) const;
+  template <int Width, bool Norms>
+  void sum_over_aggregates(const Members& coarse, const BothParities& fine, int pairs) const;
 
   const Grid* finer_;
   const Grid* coarser_;
@@ -65,6 +76,7 @@ class Transfer {
   Buffer parts_of_aggregates_;  // [aggregate][odd, even][part][site], filled up with -1
   Buffer aggregate_of_;
   Buffer basis_;
+  int first_basis_site_ = 0;
   Buffer partial_sums_;
 };
 

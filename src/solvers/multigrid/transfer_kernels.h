@@ -7,62 +7,71 @@
 
 namespace trefoil::multigrid {
 
+constexpr int sites_in_flight = 4;  // whose loads a thread starts together
+
 // The share of one part of an aggregate in P^+ fine, or else in the squared norm of `fine`.
 // An item is (aggregate, part, pair of vectors, chunk).
-template <bool Norms>
+template <int Width, bool Norms>
 struct SumOverPart {
-  static constexpr int batch = 4;
-  static std::string name() { return Norms ? "aggregate norms" : "restrict"; }
-  Cost cost() const { return {16.0 * (part_size + 1), 32.0 * part_size}; }
+  using Partial = std::array<FloatChunk, Width>;
+  static std::string name() { return Norms ? "aggregate norms" : "restrict, width " + std::to_string(Width); }
+  Cost cost() const { return {16.0 * (part_size + Width), 32.0 * part_size * Width}; }
 
   TREFOIL_INLINE void operator()(int item) const {
     int aggregate = item;
-    const int chunk = chunks.split(aggregate);
+    const int chunk = by_chunks.split(aggregate);
     const int pair = pairs.split(aggregate);
     const int part = parts.split(aggregate);
-    const VectorRows field = part < parts_per_parity ? fine.odd : fine.even;
+    const Members& field = part < parts_per_parity ? fine.odd : fine.even;
     const int* sites = sites_of_parts + (2 * aggregate * parts_per_parity + part) * part_size;
-    Chunk<ComplexFloat> sum{};
-    if (field.count > 0) {
-      for (int done = 0; done < part_size; done += batch) {
+    Partial sums{};
+    if (field.shape.count > 0) {
+      for (int done = 0; done < part_size; done += sites_in_flight) {
         TREFOIL_UNROLL
-        for (int i = 0; i < batch; ++i) {
+        for (int i = 0; i < sites_in_flight; ++i) {
           // A branch around the padding would make each load wait for the last.
           const int site = sites[done + i];
-          const Chunk<ComplexFloat> next = added(sum, field, site < 0 ? field.first : site, pair, chunk);
-          if (site >= 0) sum = next;
+          const Partial next = added(sums, field, site < 0 ? field.shape.first : site, pair, chunk);
+          if (site >= 0) sums = next;
         }
       }
     }
-    partial_sums[item] = sum;
+    TREFOIL_UNROLL
+    for (int m = 0; m < Width; ++m) partial_sums[static_cast<std::size_t>(m) * items + item] = sums[m];
   }
 
   BothParities fine;
   BasisRows basis;
   const int* sites_of_parts;
-  Divisor chunks, pairs, parts;
+  int chunks;
+  Divisor by_chunks, pairs, parts;
   int parts_per_parity;
   int part_size;
-  Chunk<ComplexFloat>* partial_sums;
+  int items;
+  FloatChunk* partial_sums;  // [member][item]
 
  private:
-  TREFOIL_INLINE Chunk<ComplexFloat> added(Chunk<ComplexFloat> sum, const VectorRows& field, int site,
-                                           int pair, int chunk) const {
-    const Chunk<ComplexFloat> v = field(site, chunk);
+  TREFOIL_INLINE Partial added(Partial sums, const Members& field, int site, int pair, int chunk) const {
+    const std::size_t place = field.shape.place(site, chunk);
     if constexpr (Norms) {
-      sum.values[0].re += abs2(v.values[0]) + abs2(v.values[1]);
+      const FloatChunk v = field.data[0][place];
+      sums[0].values[0].re += abs2(v.values[0]) + abs2(v.values[1]);
     } else {
-      const Chunk<FixedPair> p =
-          load_once(basis.data + static_cast<std::size_t>(site) * basis.chunks + pair * field.chunks + chunk);
+      const Chunk<FixedPair> p = load_once(
+          basis.data + static_cast<std::size_t>(site - basis.first) * basis.chunks + pair * chunks + chunk);
       TREFOIL_UNROLL
-      for (int i = 0; i < 4; ++i)
-        sum.values[i / 2] = mad(conj(unpack(p.values[i])), v.values[i % 2], sum.values[i / 2]);
+      for (int m = 0; m < Width; ++m) {
+        const FloatChunk v = field.data[m][place];
+        TREFOIL_UNROLL
+        for (int i = 0; i < 4; ++i)
+          sums[m].values[i / 2] = mad(conj(unpack(p.values[i])), v.values[i % 2], sums[m].values[i / 2]);
+      }
     }
-    return sum;
+    return sums;
   }
 };
 
-// Adds up the results of SumOverPart. An item is (aggregate, chirality, pair of vectors).
+// Adds up the results of SumOverPart. An item is (member, aggregate, chirality, pair of vectors).
 struct SumOfParts {
   static std::string name() { return "restrict, sum of parts"; }
   Cost cost() const { return {8.0 * parts * chunks, 2.0 * parts * chunks}; }
@@ -70,57 +79,67 @@ struct SumOfParts {
   TREFOIL_INLINE void operator()(int item) const {
     const int pair = item % pairs;
     const int chirality = item / pairs % 2;
-    const int aggregate = item / pairs / 2;
+    const int aggregate = item / pairs / 2 % coarse.shape.count;
+    const int member = item / pairs / 2 / coarse.shape.count;
+    const FloatChunk* terms = partial_sums + static_cast<std::size_t>(member) * member_stride;
     const int half = chunks / 2;
     const Divisor by_half = half_row;
-    Chunk<ComplexFloat> sum{};
+    FloatChunk sum{};
     for (int i = 0; i < parts * half; ++i) {
       int part = i;
       const int chunk = chirality * half + by_half.split(part);
-      const Chunk<ComplexFloat> term =
-          partial_sums[((aggregate * parts + part) * pairs + pair) * chunks + chunk];
+      const FloatChunk term = terms[((aggregate * parts + part) * pairs + pair) * chunks + chunk];
       sum = {{sum.values[0] + term.values[0], sum.values[1] + term.values[1]}};
     }
-    coarse(aggregate,
-           chirality * (coarse.chunks / 2) + pair) = {{factor * sum.values[0], factor * sum.values[1]}};
+    coarse.data[member][coarse.shape.place(aggregate, chirality * (vectors / 2) + pair)] = {
+        {factor * sum.values[0], factor * sum.values[1]}};
   }
 
-  VectorRows coarse;
-  const Chunk<ComplexFloat>* partial_sums;
-  int chunks, pairs, parts;
+  Members coarse;
+  const FloatChunk* partial_sums;
+  int chunks, pairs, parts, vectors, member_stride;
   Divisor half_row;
   float factor;
 };
 
 // fine = P coarse, or fine -= P coarse. An item is a chunk of `fine`.
+template <int Width>
 struct Prolong {
-  static std::string name() { return "prolong"; }
-  Cost cost() const { return {16.0 * (pairs + 1), 32.0 * pairs}; }
+  static std::string name() { return "prolong, width " + std::to_string(Width); }
+  Cost cost() const { return {16.0 * (pairs + Width), 32.0 * pairs * Width}; }
 
   TREFOIL_INLINE void operator()(int item) const {
-    const int chunk = chunks.split(item);
-    const int site = fine.first + item;
+    const int chunk = by_chunks.split(item);
+    const int site = fine.shape.first + item;
     const Chunk<FixedPair>* columns = &basis(site, chunk);
-    const Chunk<ComplexFloat>* factors =
-        &coarse(aggregate_of[site], 2 * chunk < fine.chunks ? 0 : coarse.chunks / 2);
-    ComplexFloat sum[2] = {};
+    const std::size_t first_factor =
+        coarse.shape.place(aggregate_of[site], 2 * chunk < chunks ? 0 : vectors / 2);
+    ComplexFloat sums[Width][2] = {};
     for (int pair = 0; pair < pairs; ++pair) {
-      const Chunk<FixedPair> p = load_once(columns + pair * fine.chunks);
-      const Chunk<ComplexFloat> factor = factors[pair];
+      const Chunk<FixedPair> p = load_once(columns + pair * chunks);
       TREFOIL_UNROLL
-      for (int i = 0; i < 4; ++i) sum[i % 2] = mad(unpack(p.values[i]), factor.values[i / 2], sum[i % 2]);
+      for (int m = 0; m < Width; ++m) {
+        const FloatChunk factor = coarse.data[m][first_factor + pair];
+        TREFOIL_UNROLL
+        for (int i = 0; i < 4; ++i)
+          sums[m][i % 2] = mad(unpack(p.values[i]), factor.values[i / 2], sums[m][i % 2]);
+      }
     }
-    Chunk<ComplexFloat>& target = fine(site, chunk);
-    const Chunk<ComplexFloat> old = subtract ? target : Chunk<ComplexFloat>{};
     const float unit = subtract ? -basis_unit : basis_unit;
-    target = {{mad(unit, sum[0], old.values[0]), mad(unit, sum[1], old.values[1])}};
+    TREFOIL_UNROLL
+    for (int m = 0; m < Width; ++m) {
+      FloatChunk& target = fine.data[m][fine.shape.place(site, chunk)];
+      const FloatChunk old = subtract ? target : FloatChunk{};
+      target = {{mad(unit, sums[m][0], old.values[0]), mad(unit, sums[m][1], old.values[1])}};
+    }
   }
 
-  VectorRows fine, coarse;
+  Members fine, coarse;
   BasisRows basis;
   const int* aggregate_of;
-  Divisor chunks;
-  int pairs;
+  int chunks;
+  Divisor by_chunks;
+  int pairs, vectors;
   bool subtract;
 };
 
@@ -130,13 +149,12 @@ struct StoreColumn {
   static Cost cost() { return {24, 8}; }
 
   TREFOIL_INLINE void operator()(int item) const {
-    const int chunk = chunks.split(item);
-    const int site = fine.first + item;
-    const float norm2 =
-        norms2(aggregate_of[site], 2 * chunk < fine.chunks ? 0 : norms2.chunks / 2).values[0].re;
+    const int chunk = by_chunks.split(item);
+    const int site = fine.shape.first + item;
+    const float norm2 = norms2(aggregate_of[site], 2 * chunk < chunks ? 0 : norms2.chunks / 2).values[0].re;
     const float inverse_norm = norm2 > 0 ? 1 / std::sqrt(norm2) : 0;
-    const Chunk<ComplexFloat> v = fine(site, chunk);
-    Chunk<FixedPair>& target = basis(site, column / 2 * fine.chunks + chunk);
+    const Chunk<ComplexFloat> v = fine.data[0][fine.shape.place(site, chunk)];
+    Chunk<FixedPair>& target = basis(site, column / 2 * chunks + chunk);
     // Until the second of a pair is set, it is zero.
     Chunk<FixedPair> both = column % 2 == 0 ? Chunk<FixedPair>{} : target;
     TREFOIL_UNROLL
@@ -146,10 +164,12 @@ struct StoreColumn {
     target = both;
   }
 
-  VectorRows fine, norms2;
+  Members fine;
+  VectorRows norms2;
   BasisRows basis;
   const int* aggregate_of;
-  Divisor chunks;
+  int chunks;
+  Divisor by_chunks;
   int column;
 };
 

@@ -18,24 +18,25 @@ struct Smoother {
   }
 };
 
-// GCR on a coarse level stops at either limit.
-struct CoarseStop {
-  double drop;
-  int iterations;
-};
-
 struct Tuning {
   Smoother fine{6, 0.5, 2.0};
-  Smoother coarse{3, 0.5, 1.3};
-  Smoother coarsest{6, 0.5, 1.5};
-  CoarseStop coarse_stop{0.2, 16};
-  CoarseStop coarsest_stop{0.2, 4};
-  double direct_mu_factor = 2;
+  Smoother coarse{2, 0.3, 1.2};
+  Smoother coarsest{6, 0.5, 1.5};  // if it is too large to be inverted
+
+  // GCR on the first coarse level takes the steps that brought this drop in the cycle before.
+  double coarse_drop = 0.15;
+  int first_coarse_steps = 6;
+  int most_coarse_steps = 20;
+  int deeper_steps = 4;  // on any level below it that is iterated
+
+  double direct_mu_factor = 1;
   // A coarsest level that is iterated gets this twist, as far as factors within these bounds give it. With
   // less its solves fall short; with more the level above needs more of them.
   double iterated_twist = 0.005;
   double least_iterated_mu_factor = 4;
   double most_iterated_mu_factor = 40;
+  // The twists of a batch share one coarsest inverse, and lie within this factor of each other.
+  double widest_twist_ratio = 16;
 
   int restart = 12;            // directions of the outer GCR
   double restart_drop = 1e-4;  // beyond it, single precision parts from the true residual
@@ -43,8 +44,13 @@ struct Tuning {
   double relaxation_order = 0.75;
   int first_relaxations = 64;  // of the noise
   int first_improvements = 4;
-  int following_relaxations = 16;  // on each new field
-  double improvement_twist = 0.002;
+  int following_relaxations = 8;  // on each new field
+  // Inverse iteration keeps the modes below its twist, so that must not be far under the lowest few. Their
+  // spacing goes with the inverse volume.
+  double improvement_twist = 0.0005;
+  double improvement_twist_times_sites = 330;
+  double largest_improvement_twist = 0.05;
+  int improvement_steps = 8;  // of GCR on the first coarse level
 
   // Rates are outer iterations for each digit.
   double usual_rate = 3.3;
