@@ -140,6 +140,7 @@ Inspection convert_configuration(const std::filesystem::path& source, const std:
     throw InputError(fmt::format("{} is the name under which {} is drafted: name another file",
                                  source.string(), target.string()));
   }
+  std::filesystem::create_directories(std::filesystem::absolute(target).parent_path());
   const Draft draft(target);
   NewFile file(draft.path(), header);
   Fingerprint wanted(header.storage.precision);

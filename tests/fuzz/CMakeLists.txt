@@ -6,7 +6,7 @@ if(NOT TREFOIL_FUZZ)
   return()
 endif()
 
-# Only the readers are compiled with the instrumentation; they need no kernels, MPI or HDF5.
+# Only the readers are compiled with the instrumentation. The input's terms and monitors come from the libraries.
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp ${src}/keys/*.cpp)
 list(FILTER config_sources EXCLUDE REGEX "/reference\\.cpp$")
@@ -18,5 +18,5 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_readers PRIVATE ${sanitizers} -g1 -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzz_readers PRIVATE ${sanitizers})
 target_include_directories(fuzz_readers PRIVATE ${src})
-target_link_libraries(fuzz_readers PRIVATE fmt::fmt yaml-cpp::yaml-cpp pugixml::pugixml ZLIB::ZLIB Boost::headers)
+target_link_libraries(fuzz_readers PRIVATE trefoil_measure fmt::fmt yaml-cpp::yaml-cpp pugixml::pugixml ZLIB::ZLIB Boost::headers)
 set_target_properties(fuzz_readers PROPERTIES UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -137,7 +137,7 @@ TEST_P(ReferenceRunByMultigrid, GivesTheOutputsOfTmlqcd) {
 // tmLQCD ran these on several ranks, each with its own stream. Ours are another number, on another grid.
 using ParallelReferenceRun = ReferenceRun;
 TEST_P(ParallelReferenceRun, GivesTheOutputsOfTmlqcd) {
-  run_and_compare({}, {}, TREFOIL_MPI != 0 && GetParam() == "nf211-hot-tz" ? 2 : 1);
+  run_and_compare({}, {}, TREFOIL_MPI != 0 && GetParam() == "nf2-continue-x" ? 2 : 1);
 }
 
 const Words runs_with_quarks{"tm-det-detratio", "tm-theta-measurements", "nf2-clover-hasenbusch", "nf211-hot",
