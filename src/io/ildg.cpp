@@ -61,12 +61,14 @@ std::optional<std::string> element_text(std::string_view xml, std::string_view n
   return std::nullopt;
 }
 
-// What follows "KEY =" on its line.
+// What follows "KEY =", up to a comma or the end of the line. In the XML form of xlf-info, the element that
+// has the first word of the key for its name.
 std::string xlf_value(const std::string& info, const std::string& key) {
   const std::size_t found = info.find(key + " =");
-  if (found == std::string::npos) return "";
+  if (found == std::string::npos)
+    return on_one_line(element_text(info, key.substr(0, key.find(' '))).value_or(""));
   const std::size_t start = found + key.size() + 2;
-  return on_one_line(trimmed(info.substr(start, info.find('\n', start) - start)));
+  return on_one_line(trimmed(info.substr(start, info.find_first_of(",\n", start) - start)));
 }
 
 Origin origin_of(const Labels& labels) {

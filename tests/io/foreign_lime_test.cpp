@@ -87,6 +87,11 @@ TEST_F(ForeignLime, HasNoTrajectoryUnlessItStatesOne) {
     EXPECT_EQ(origin.trajectory, std::nullopt) << number;
     EXPECT_EQ(origin.date, "1970-01-02T00:00:00Z");
   }
+  for (const char* stated :
+       {"trajectory nr = 12, beta = 5", "<xlf-info><trajectory>12</trajectory></xlf-info>"}) {
+    records[info] = stated;
+    EXPECT_EQ(inspected(file()).header.labels.trajectory(), 12) << stated;
+  }
   EXPECT_EQ(number_in_name("a.1/conf.0030"), 30);
   EXPECT_EQ(number_in_name("A653r000n12"), 12);
   EXPECT_EQ(number_in_name("lat.sample.l4444"), std::nullopt);

@@ -138,7 +138,8 @@ void give_verdict(Comparison& comparison, bool exact) {
       if (exact) break;
       comparison.explanation +=
           first_worst == rows.begin()
-              ? " It is their first in common: check the start field, seed and solver tolerances."
+              ? " It is their first in common: check the start field, seed, solver tolerances "
+                "and, with ReproduceRandomNumbers = no, the --ranks of the import."
               : " The differences before it are too small to have grown into this.";
   }
 }
