@@ -105,7 +105,10 @@ class CheckCommand : public Command {
     const Partition partition{lattice.size, choose_grid(request, lattice.ranks)};
     if (!ranks::is_first()) return ExitCode::done;
     look_at_start_field(input);
-    fmt::print("{}\n{}{}{}", to_yaml(input), integrator_report(input.hmc, all_steps_), rational_report(input),
+    fmt::print("{}\n{}{}", to_yaml(input),
+               input.makes_chain
+                   ? integrator_report(input.hmc, all_steps_) + rational_report(input)
+                   : "# Without a gauge action and an integrator, this input serves only trefoil measure.\n",
                machine_report(input, partition));
     return ExitCode::done;
   }

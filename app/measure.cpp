@@ -9,7 +9,8 @@ class MeasureCommand : public Command {
  public:
   std::string name() const override { return "measure"; }
   std::string summary() const override {
-    return "Run an input's monitors on stored configurations (by default into RUN.measured)";
+    return "Run an input's monitors on the stored configurations that are not yet done (by default into "
+           "RUN.measured)";
   }
   std::vector<Argument> arguments() override {
     return {{"RUN", &input_file_, "The input, in YAML"},
@@ -17,9 +18,9 @@ class MeasureCommand : public Command {
   }
 
   ExitCode run(const CommonOptions& common) override {
-    measure_configurations(start_job(input_file_, common), files_,
-                           output_folder(input_file_, common, ".measured"));
-    return ExitCode::done;
+    StopConditions stop;
+    return measure_configurations(start_job(input_file_, common, InputUse::measuring), files_,
+                                  output_folder(input_file_, common, ".measured"), stop);
   }
 
  private:

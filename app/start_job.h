@@ -13,9 +13,10 @@
 
 namespace trefoil {
 
-inline Input start_job(const std::string& input_file, const CommonOptions& common) {
+inline Input start_job(const std::string& input_file, const CommonOptions& common,
+                       InputUse use = InputUse::chain) {
   const profile::Scope scope("start", profile::Category::setup);
-  Input input = load_input(input_file, common.settings);
+  Input input = load_input(input_file, common.settings, use);
   log::info("{}", version());
   BackendOptions backend = common.backend;
   backend.sites = volume(input.lattice.size);

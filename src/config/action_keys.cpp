@@ -123,6 +123,7 @@ Binding level_keys(IntegratorLevel& level) {
 
 Binding action_keys(Input& input) {
   HmcSpec& hmc = input.hmc;
+  const auto makes_chain = [&input] { return input.makes_chain; };
   const KeyContext context{hmc, input.quarks, input.solver};
   const Binding monomials = list(hmc.monomials, {0, max_monomials},
                                  [context](MonomialSpec& m) { return monomial_keys(m, context); });
@@ -131,7 +132,10 @@ Binding action_keys(Input& input) {
     place_trace_logs(hmc.monomials, node);
   };
   return mapping({
-      gauge_type->keys(hmc.gauge_term, context).front(),
+      gauge_type->keys(hmc.gauge_term, context)
+          .front()
+          .required_if(makes_chain, for_chain)
+          .written_if(makes_chain),
       Key("kappa", optional(input.couplings.kappa, [](double& kappa) { return real(kappa, kappa_bounds); }),
           "The hopping parameter of every sea quark that states none.")
           .otherwise("none"),
@@ -140,7 +144,8 @@ Binding action_keys(Input& input) {
           .otherwise("none"),
       Key("quarks", quark_table(input.quarks, input.couplings),
           "The sea quarks, under names of your choice."),
-      Key("monomials", then(monomials, complete), "The factors of the quark determinants."),
+      Key("monomials", then(monomials, complete), "The factors of the quark determinants.")
+          .written_if(makes_chain),
       Key("incomplete", flag(input.incomplete_action),
           "States that the monomials are not meant to multiply to each quark's determinant, once.")
           .written_if([&input] { return input.incomplete_action; }),

@@ -87,17 +87,30 @@ void check_random(const Input& input, const Node& root) {
   if (volume(random.ranlux_grid) > max_streams) refuse(root, "run.ranlux_grid", "the limit is 2^20 streams");
 }
 
+bool describes_chain(const Node& root, InputUse use) {
+  const Node* action = root.find("action");
+  const bool has_gauge = action != nullptr && action->find("gauge") != nullptr;
+  const bool has_integrator = root.find("integrator") != nullptr;
+  if (use == InputUse::measuring) return has_gauge && has_integrator;
+  return use == InputUse::chain || has_gauge || has_integrator || root.find("monitor") == nullptr;
+}
+
 }  // namespace
 
-Input read_tree(const Node& root, const std::filesystem::path& folder) {
+Input read_tree(const Node& root, const std::filesystem::path& folder, InputUse use) {
   if (root.kind == Node::Kind::empty) refuse(root, "the input is empty");
   // A later version has keys that this one would only call unknown.
   if (const Node* version = root.find("version")) version_key().read(*version);
   Input input;
+  input.makes_chain = describes_chain(root, use);
   input_keys(input, folder).read(root);
   check_ranks(input.lattice, root);
-  check_levels(input.hmc, root);
-  check_action(input, root);
+  if (input.makes_chain) {
+    check_levels(input.hmc, root);
+    check_action(input, root);
+  } else {
+    input.hmc.monomials.clear();
+  }
   check_multigrid(input.hmc.multigrid, root);
   check_random(input, root);
   return input;
@@ -108,18 +121,18 @@ Node write_tree(Input input) { return input_keys(input, {}).write(); }
 }  // namespace config
 
 Input parse_input(std::string_view text, const std::filesystem::path& file,
-                  const std::vector<std::string>& overrides) {
+                  const std::vector<std::string>& overrides, InputUse use) {
   if (text.find("\nBeginMonomial") != std::string_view::npos) {
     throw InputError(file.string() + ": this is an input of tmLQCD's; 'trefoil import' converts it");
   }
   config::Node root = config::parse_yaml(text, file.string());
   for (const std::string& assignment : overrides) config::apply_override(root, assignment);
   config::label(root);
-  return config::read_tree(root, std::filesystem::absolute(file).parent_path());
+  return config::read_tree(root, std::filesystem::absolute(file).parent_path(), use);
 }
 
-Input load_input(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  Input input = parse_input(config::read_text(file), file, overrides);
+Input load_input(const std::filesystem::path& file, const std::vector<std::string>& overrides, InputUse use) {
+  Input input = parse_input(config::read_text(file), file, overrides, use);
   for (const std::string& warning : input_warnings(input)) log::warning("{}", warning);
   for (const MonomialSpec& m : input.hmc.monomials) {
     if (std::min(m.solver.force_tolerance, m.solver.action_tolerance) < smallest_residual)

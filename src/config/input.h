@@ -58,13 +58,19 @@ struct Input {
   RandomSettings random;
   RunSettings run;
   MonitorList monitors;
+  bool makes_chain = true;  // or it is for `measure` alone, and has no gauge action, monomials or integrator
 };
+
+// What an input must have. With `any`, one that has monitors may lack both the gauge action and the
+// integrator.
+enum class InputUse { any, chain, measuring };
 
 // `overrides` are KEY=VALUE, a dotted path and a YAML value. Both functions throw an InputError that names
 // the file, the line and the key. Paths in the text are relative to the folder of `file`.
-Input load_input(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+Input load_input(const std::filesystem::path& file, const std::vector<std::string>& overrides = {},
+                 InputUse use = InputUse::any);
 Input parse_input(std::string_view text, const std::filesystem::path& file = "input",
-                  const std::vector<std::string>& overrides = {});
+                  const std::vector<std::string>& overrides = {}, InputUse use = InputUse::any);
 
 // What is allowed, but seldom meant. `load_input` logs it.
 std::vector<std::string> input_warnings(const Input& input);

@@ -123,6 +123,11 @@ Binding series_name(std::string& name) {
 }
 
 Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem::path& folder) {
+  // It stands for two keys that are read before it, and the resolved input shows those.
+  const auto branch = [&run, folder](const Node& node) {
+    run.start = {StartKind::file, folder / node.text};
+    run.thermalise = 0;
+  };
   return mapping({
       Key("trajectories", integer(run.trajectories, 0, max_trajectory),
           "The length of the whole chain, not of one job, counted from first_trajectory."),
@@ -141,6 +146,11 @@ Binding run_keys(RunSettings& run, RandomSettings& random, const std::filesystem
           "The number of the first trajectory."),
       Key("thermalise", integer(run.thermalise, 0, max_trajectory),
           "Trajectories numbered below this skip the accept step."),
+      Key("branch_from", text("a path", branch, [] { return ""; }),
+          "A thermalised configuration for a replica or a scan to start from. It replaces start, and sets "
+          "thermalise to 0.")
+          .otherwise("none")
+          .written_if([] { return false; }),
       Key("save_every", integer(run.save_every, 0), "Keep conf.NNNN where this divides NNNN; 0 keeps none."),
       Key("save_precision", choice<int>(run.save_precision, {{"32", 32}, {"64", 64}}),
           "Bits in conf.NNNN. Checkpoints have 64."),
@@ -173,11 +183,18 @@ Binding version_key() {
 }
 
 Binding input_keys(Input& input, const std::filesystem::path& folder) {
+  const auto makes_chain = [&input] { return input.makes_chain; };
   return mapping({
       Key("version", version_key(), "The version of this format: 1, which is also the default."),
       Key("lattice", lattice_keys(input), "The lattice and its division among ranks.").required(),
-      Key("action", action_keys(input), "The theory, and its split into monomials.").required(),
-      Key("integrator", integrator_keys(input.hmc.integrator), "The molecular dynamics.").required(),
+      Key("action", action_keys(input),
+          "The theory, and its split into monomials. Required, except by measure.")
+          .required_if(makes_chain, for_chain)
+          .written_if([&input] { return input.makes_chain || !input.quarks.empty(); }),
+      Key("integrator", integrator_keys(input.hmc.integrator),
+          "The molecular dynamics. Required, except by measure.")
+          .required_if(makes_chain, for_chain)
+          .written_if(makes_chain),
       Key("solver", solver_keys(input), "Defaults for all solves.").read_first(),
       Key("run", run_keys(input.run, input.random, folder), "The chain."),
       Key("monitor",

@@ -13,6 +13,8 @@
 
 namespace trefoil::config {
 
+constexpr const char* for_chain = "required, except by measure";
+
 constexpr int max_monomials = 64;
 
 // Paths are read relative to `folder`.
@@ -22,7 +24,7 @@ Binding action_keys(Input& input);
 Binding integrator_keys(Integrator& integrator);
 
 // Binds and checks a whole labelled tree.
-Input read_tree(const Node& root, const std::filesystem::path& folder);
+Input read_tree(const Node& root, const std::filesystem::path& folder, InputUse use = InputUse::any);
 Node write_tree(Input input);
 
 }  // namespace trefoil::config

@@ -161,6 +161,8 @@ bool stores_links(const IoGroup& group, const std::filesystem::path& path, const
                  differs = differs || !std::ranges::equal(ours, bytes);
                });
     return group.max(differs ? 1 : 0) == 0;
+  } catch (const SystemError&) {
+    throw;
   } catch (const IoError&) {
     return false;
   }

@@ -10,11 +10,13 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "io/file.h"
 
 namespace trefoil {
 namespace {
 
 constexpr std::size_t numbers_per_chunk = 256;
+constexpr std::size_t most_bytes_in_header = 60'000;  // HDF5 allows a little under 64 KiB
 
 template <class Number>
 hid_t native_type() {
@@ -50,7 +52,10 @@ class Hdf5File::Handle {
 template <class Status>
 Status Hdf5File::check(Status status, const std::string& name) const {
   if (status >= 0) return status;
-  throw IoError(fmt::format("HDF5 fails on {} at {}: {}", path_.string(), name, innermost_hdf5_error()));
+  const std::string cause = innermost_hdf5_error();
+  const std::string message = fmt::format("HDF5 fails on {} at {}: {}", path_.string(), name, cause);
+  if (cause.find("errno = ") != std::string::npos) throw SystemError(message);
+  throw IoError(message);
 }
 
 Hdf5File::Hdf5File(std::filesystem::path path, Mode mode) : path_(std::move(path)) {
@@ -62,9 +67,10 @@ Hdf5File::Hdf5File(std::filesystem::path path, Mode mode) : path_(std::move(path
   H5Pset_file_locking(access, false, true);
   // The format of version 1.8, whose metadata carry checksums.
   H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  const std::filesystem::path name = pinned_path(path_);
   file_ = check(mode == Mode::create
-                    ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                    : H5Fopen(path_.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access),
+                    ? H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                    : H5Fopen(name.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access),
                 "/");
 }
 
@@ -119,7 +125,10 @@ Hdf5File::Handle Hdf5File::create(const std::string& name, hid_t type, hid_t spa
 
 void Hdf5File::set_scalar(const std::string& name, hid_t type, const void* value) const {
   remove(name);
-  const Handle dataset = create(name, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT);
+  // Within the dataset's header, the value is under that header's checksum.
+  const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  if (H5Tget_size(type) <= most_bytes_in_header) H5Pset_layout(properties, H5D_COMPACT);
+  const Handle dataset = create(name, type, Handle(H5Screate(H5S_SCALAR)), properties);
   check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, value), name);
   check(H5Dflush(dataset), name);
 }
@@ -152,6 +161,7 @@ Hdf5File::Handle Hdf5File::create_table(const std::string& name, hid_t type, std
   const std::array<hsize_t, 2> chunk{1 + numbers_per_chunk / (width + 1), width};
   const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_chunk(properties, rank, chunk.data());
+  H5Pset_fletcher32(properties);
   if (width > 0) {
     const double filler = std::numeric_limits<double>::quiet_NaN();
     H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &filler);
@@ -172,8 +182,34 @@ void Hdf5File::reshape(const Handle& dataset, std::size_t rows, std::size_t widt
   check(H5Dset_extent(dataset, extents.data()), "a dataset's shape");
 }
 
+// The index of the chunks has no checksum, and HDF5 reads a chunk that it cannot find as filler.
+void Hdf5File::check_chunks(const Handle& dataset, const std::string& name) const {
+  const Handle properties(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(properties) != H5D_CHUNKED) return;
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  check(H5Pget_chunk(properties, H5S_MAX_RANK, chunk.data()), name);
+  const std::size_t rows = shape(dataset)[0];
+  for (std::array<hsize_t, H5S_MAX_RANK> offset{}; offset[0] < rows; offset[0] += chunk[0]) {
+    hsize_t bytes = 0;
+    check(H5Dget_chunk_storage_size(dataset, offset.data(), &bytes), name);
+    if (bytes == 0) throw IoError(fmt::format("{} is damaged: {} has lost rows", path_.string(), name));
+  }
+}
+
 template <class Number>
 void Hdf5File::append(const std::string& name, std::span<const Number> values, std::size_t width) const {
+  // A table of release 0.1 has no checksums, and is made anew with them.
+  if (has(name) && H5Pget_nfilters(Handle(H5Dget_create_plist(open(name)))) == 0) {
+    const std::vector<Number> old_values = read<Number>(name);
+    const std::size_t old_width = this->width(name);
+    remove(name);
+    add_rows<Number>(name, old_values, old_width);
+  }
+  add_rows(name, values, width);
+}
+
+template <class Number>
+void Hdf5File::add_rows(const std::string& name, std::span<const Number> values, std::size_t width) const {
   const Handle dataset = has(name) ? open(name) : create_table(name, native_type<Number>(), width);
   const auto [rows, old_width] = shape(dataset);
   const std::array<hsize_t, 2> start{rows, 0};
@@ -193,6 +229,7 @@ std::vector<Number> Hdf5File::read(const std::string& name) const {
   const Handle space(H5Dget_space(dataset));
   std::vector<Number> values(check(H5Sget_simple_extent_npoints(space), name));
   if (values.empty()) return values;
+  check_chunks(dataset, name);
   check(H5Dread(dataset, native_type<Number>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
   return values;
 }

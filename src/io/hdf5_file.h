@@ -1,5 +1,7 @@
 // The little of HDF5 that we use. Objects are named by their full path in the file, and groups are made as
-// needed. Only one thread at a time may use HDF5. Every failure is an IoError that names the file.
+// needed. Only one thread at a time may use HDF5. Every failure is an IoError that names the file, and a
+// SystemError if a call of the system failed. All that is written is under a checksum, but for texts above 60
+// kB.
 #pragma once
 
 #include <array>
@@ -52,6 +54,9 @@ class Hdf5File {
   Handle create(const std::string& name, std::int64_t type, std::int64_t space,
                 std::int64_t properties) const;
   Handle create_table(const std::string& name, std::int64_t type, std::size_t width) const;
+  template <class Number>
+  void add_rows(const std::string& name, std::span<const Number> values, std::size_t width) const;
+  void check_chunks(const Handle& dataset, const std::string& name) const;
   void set_scalar(const std::string& name, std::int64_t type, const void* value) const;
   std::array<std::size_t, 2> shape(const Handle& dataset) const;
   void reshape(const Handle& dataset, std::size_t rows, std::size_t width) const;

@@ -52,8 +52,11 @@ class BlockView {
  public:
   BlockView(const IoGroup& group, MPI_Comm communicator, const IoGroup::Layout& layout, bool writing)
       : group_(group), path_(layout.path), writing_(writing) {
+    // By the folder's descriptor, since MPI-IO may take what precedes a colon for a file system's name.
+    group.on_each([&] { folder_.emplace(folder_of(path_), File::Mode::name); });
+    const std::filesystem::path name = folder_->link() / path_.filename();
     checked([&] {
-      return MPI_File_open(communicator, path_.c_str(), writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
+      return MPI_File_open(communicator, name.c_str(), writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
                            MPI_INFO_NULL, &file_);
     });
   }
@@ -97,8 +100,8 @@ class BlockView {
       std::array<char, MPI_MAX_ERROR_STRING> cause{};
       int length = 0;
       MPI_Error_string(status, cause.data(), &length);
-      const bool has_colon = path_.string().find(':') != std::string::npos;
-      throw IoError(
+      const bool has_colon = path_.filename().string().find(':') != std::string::npos;
+      throw SystemError(
           fmt::format("cannot {} {}: {}{}", writing_ ? "write" : "read", path_.string(), cause.data(),
                       has_colon ? " (MPI-IO may take what precedes a colon for a file system's name)" : ""));
     });
@@ -106,6 +109,7 @@ class BlockView {
 
   const IoGroup& group_;
   std::filesystem::path path_;
+  std::optional<File> folder_;
   bool writing_;
   MPI_File file_{};
 };
@@ -124,7 +128,7 @@ void IoGroup::on_first(const std::function<void()>& work) const {
 
 bool IoGroup::exists(const std::filesystem::path& path) const {
   bool found = false;
-  on_first([&] { found = std::filesystem::exists(path); });
+  on_first([&] { found = file_exists(path); });
   return max(found ? 1 : 0) > 0;
 }
 
@@ -157,8 +161,8 @@ void IoGroup::on_each(const std::function<void()>& work) const {
     return;
   }
   int failed_rank = ranks::count();
-  std::array<int, 2> code_and_length{static_cast<int>(ExitCode::failure), 0};
-  auto& [code, length] = code_and_length;
+  std::array<int, 3> facts{static_cast<int>(ExitCode::failure), 0, 0};
+  auto& [code, length, is_damage] = facts;
   std::string message;
   try {
     work();
@@ -167,15 +171,17 @@ void IoGroup::on_each(const std::function<void()>& work) const {
     message = failure.what();
     length = static_cast<int>(message.size());
     if (const auto* error = dynamic_cast<const Error*>(&failure)) code = static_cast<int>(error->code());
+    is_damage = dynamic_cast<const IoError*>(&failure) && !dynamic_cast<const SystemError*>(&failure);
   }
   MPI_Comm communicator = on_this_thread(communicator_);
   const pulse::Waiting waiting(pulse::Awaited::ranks);
   MPI_Allreduce(MPI_IN_PLACE, &failed_rank, 1, MPI_INT, MPI_MIN, communicator);
   if (failed_rank == ranks::count()) return;
-  MPI_Bcast(code_and_length.data(), 2, MPI_INT, failed_rank, communicator);
+  MPI_Bcast(facts.data(), 3, MPI_INT, failed_rank, communicator);
   message.resize(length);
   MPI_Bcast(message.data(), length, MPI_CHAR, failed_rank, communicator);
-  if (static_cast<ExitCode>(code) == ExitCode::failure) throw IoError(message);
+  if (is_damage != 0) throw IoError(message);
+  if (static_cast<ExitCode>(code) == ExitCode::failure) throw SystemError(message);
   throw Error(static_cast<ExitCode>(code), message);
 }
 

@@ -274,10 +274,8 @@ Binding text(const char* meaning, std::function<void(const Node&)> set, std::fun
   const auto shape = [meaning] { return Shape{.type = Shape::Type::text, .words = {meaning}}; };
   const auto read = [shape, set = std::move(set)](const Node& node) {
     const std::string value = scalar_text(node, shape());
-    if (value.empty() ||
-        std::any_of(value.begin(), value.end(), [](unsigned char c) { return std::iscntrl(c); })) {
-      refuse_shape(node, shape());
-    }
+    // Any other byte may be part of a path, which a checkpoint must be able to hand to the next job.
+    if (value.empty() || value.find('\0') != std::string::npos) refuse_shape(node, shape());
     set(node);
   };
   const auto write = [get = std::move(get)] {

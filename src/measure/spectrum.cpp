@@ -18,10 +18,13 @@ namespace {
 constexpr int highest_file_number = 99;
 
 // One series for each rational operator, numbered as if the gauge action stood first among the monomials.
-std::vector<SpectrumSeries> usual_series(const HmcSpec& hmc, int every) {
+// An input without monomials counts its quarks instead.
+std::vector<SpectrumSeries> usual_series(const MonitorContext& context, int every) {
+  const auto& monomials = context.hmc.monomials;
   std::vector<SpectrumSeries> series;
-  for (std::size_t i = 0; every > 0 && i < hmc.monomials.size(); ++i) {
-    const Quark& quark = hmc.monomials[i].quark;
+  for (std::size_t i = 0; every > 0 && i < (monomials.empty() ? context.quarks.size() : monomials.size());
+       ++i) {
+    const Quark& quark = monomials.empty() ? context.quarks[i] : monomials[i].quark;
     const auto is_same = [&quark](const SpectrumSeries& s) { return s.quark.name == quark.name; };
     if (quark.rational && std::ranges::none_of(series, is_same))
       series.push_back({every, quark, static_cast<int>(i) + 1});
@@ -71,7 +74,7 @@ std::vector<config::Key> SpectrumMonitor::keys(const MonitorContext& context) {
     }
   };
   const auto is_unusual = [this, context] {
-    return !std::ranges::equal(series, usual_series(context.hmc, every), [](const auto& a, const auto& b) {
+    return !std::ranges::equal(series, usual_series(context, every), [](const auto& a, const auto& b) {
       return a.every == b.every && a.file == b.file && a.quark.name == b.quark.name;
     });
   };
@@ -80,7 +83,7 @@ std::vector<config::Key> SpectrumMonitor::keys(const MonitorContext& context) {
                    [this, context](SpectrumSeries& s) { return series_keys(s, every, context.quarks); });
   return {config::Key("series", then(all, require_own_files), "The operators, and their files.")
               .otherwise("each rational quark; NN is the position of its first monomial, from 1",
-                         [this, context] { series = usual_series(context.hmc, every); })
+                         [this, context] { series = usual_series(context, every); })
               .written_if(is_unusual)};
 }
 

@@ -1,4 +1,4 @@
-trefoil_layer(results USES config io)
+trefoil_layer(results USES config io LIBRARIES ZLIB::ZLIB)
 
 set(back_ends cpu)
 if(TREFOIL_CUDA)

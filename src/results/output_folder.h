@@ -11,6 +11,7 @@
 
 #include "io/file.h"
 #include "measure/measurement.h"
+#include "results/folder_lock.h"
 
 namespace trefoil {
 
@@ -28,33 +29,40 @@ struct FolderNames {
   std::filesystem::path failed_start(std::int64_t trajectory) const;
 };
 
+// Makes the folder for a job. Refuses one of tmLQCD's.
+void make_output_folder(const FolderNames& names);
+
 class OutputFolder {
  public:
-  // Makes the folder and locks it. Refuses one of tmLQCD's, and one that another job has locked.
+  // Locks the folder, and removes the drafts that a kill has left.
   explicit OutputFolder(FolderNames names);
 
+  const FolderNames& names() const { return names_; }
   // output.data and the monitors' files, of whichever trajectory.
   std::vector<std::filesystem::path> result_files() const;
 
-  // Removes what trajectory `next` and later ones have written.
-  void rewind(std::int64_t next) const;
+  // An IoError if another job has come. Any thread may call it.
+  void confirm_lock() { lock_.confirm(); }
 
+  // For a chain: adds the text at the end of its file.
   void write(const MeasuredText& text);
   // The files written since the last call.
   std::set<std::filesystem::path> take_unsynced() { return std::exchange(unsynced_, {}); }
 
+  // For measurements in any order: puts the text in its trajectory's place, in one step.
+  void insert(const MeasuredText& text, std::int64_t trajectory) const;
+
  private:
   FolderNames names_;
-  std::optional<File> lock_;
+  FolderLock lock_;
   std::set<std::filesystem::path> unsynced_;
 };
 
-// Renames a file to NAME.damaged, or to NAME.damaged.2 and so on, and returns that name.
-std::filesystem::path set_aside(const std::filesystem::path& path);
+// `path`, or else the first of PATH.2, PATH.3, ... that does not exist.
+std::filesystem::path unused_name(const std::filesystem::path& path);
 
-// The lines of a file before its first row of trajectory `next` or later, less a last line that a kill has
-// cut short. A row starts with its trajectory, or follows a line "# trajectory N".
-std::string rows_before(const std::string& text, std::int64_t next);
+// Keeps a file that is about to be replaced as NAME + suffix, or a name after that, and returns the name.
+std::filesystem::path keep_copy(const std::filesystem::path& path, const std::string& suffix);
 
 // The digits after the last dot of a file's name.
 std::optional<std::int64_t> numeric_suffix(const std::filesystem::path& path);

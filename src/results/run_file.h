@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/profile.h"
@@ -40,27 +41,42 @@ struct JobRecord {
 struct RunFile {
   std::map<std::string, Series> series;  // "plaquette", "monomials/<name>/force_iterations", ...
   std::vector<JobRecord> jobs;
+  std::map<std::string, Series> texts;  // by `text_family`: a `TextChecksum` of what each trajectory wrote
 };
+
+struct TextChecksum {
+  double lines;
+  double crc32;  // line ends and byte-order marks aside, which an editor may change
+};
+
+TextChecksum text_checksum(std::string_view text);
+// The name of a monitor's file, with 0 for the trajectory if it has one: gradflow.0 stands for all of those.
+std::string text_family(const std::string& file);
 
 // Throws IoError.
 RunFile read_run_file(const std::filesystem::path& path);
+// What can be read of a damaged file.
+RunFile salvage_run_file(const std::filesystem::path& path);
+void write_run_file(const std::filesystem::path& path, const RunFile& content);
 
 // What a job has to add to the file.
 class RunFileUpdate {
  public:
   void add(const std::string& name, std::int64_t trajectory, double value);
   void add(const std::string& name, std::int64_t trajectory, std::span<const double> row);
+  void add_text(const std::string& file, std::int64_t trajectory, std::string_view text);
   void set_job(std::size_t index, const JobRecord& job) { jobs_[index] = job; }
 
-  // Changes a copy and renames it, so that readers and kills only ever meet a whole file.
+  // Changes a copy and renames it, so that readers and kills only ever meet a whole file. Rows go to
+  // their place in the order, and replace any that are there from the first to the last of them.
   void apply(const std::filesystem::path& path) const;
 
  private:
-  std::map<std::string, Series> series_;
+  std::map<std::string, Series> series_;  // by their groups
   std::map<std::size_t, JobRecord> jobs_;
 };
 
-// Drops the rows that trajectory `next` and later ones have added. Returns the number of jobs in the file.
-std::size_t rewind_run_file(const std::filesystem::path& path, std::int64_t next);
+// Drops the rows that trajectory `next` and later ones have added.
+void rewind_run_file(const std::filesystem::path& path, std::int64_t next);
 
 }  // namespace trefoil

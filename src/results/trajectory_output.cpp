@@ -93,6 +93,8 @@ void add_series(RunFileUpdate& update, const HmcSpec& spec, const TrajectoryReco
 
 void add_series(RunFileUpdate& update, const Measurement& measurement) {
   for (const MeasuredRow& row : measurement.rows) update.add(row.name, measurement.trajectory, row.values);
+  for (const MeasuredText& text : measurement.texts)
+    update.add_text(text.file, measurement.trajectory, text.text);
 }
 
 }  // namespace trefoil

@@ -9,6 +9,8 @@
 #include "gauge/update.h"
 #include "hmc/hmc.h"
 #include "random/stream.h"
+#include "results/folder_faults.h"
+#include "results/rewind.h"
 #include "results/trajectory_output.h"
 #include "results/version.h"
 #include "run/checkpoint_writer.h"
@@ -29,21 +31,17 @@ class Job {
  public:
   Job(const Input& input, const Partition& partition, const std::filesystem::path& folder)
       : input_(input),
-        names_{folder},
         simulation_(input, partition),
+        folder_(simulation_.io, folder),
+        names_(folder_.names),
         hmc_(input.hmc, simulation_.links, simulation_.solver),
         random_(input.random, input.run.first_trajectory),
-        writer_(simulation_, names_, input.run.save_precision),
-        next_(input.run.first_trajectory) {
-    simulation_.io.on_first([&] {
-      folder_.emplace(names_);
-      log::attach_file(names_.log());
-    });
-  }
+        writer_(simulation_, folder_, input.run.save_precision),
+        next_(input.run.first_trajectory) {}
 
   ExitCode run(StopConditions& stop) {
     const double begin = profile::now();
-    const std::optional<Resumption> resumption = load_checkpoint(input_, names_, folder_, simulation_);
+    const std::optional<Resumption> resumption = load_checkpoint(input_, folder_, simulation_);
     forecast_.note_save(2 * (profile::now() - begin));  // until one is timed: a save writes, and reads back
     if (resumption) {
       resume(*resumption);
@@ -54,13 +52,18 @@ class Job {
     std::optional<std::string> stopped_by;
     if (next_ < end || !is_saved_) {
       open_record(resumption ? resumption->changes : std::vector<std::string>{});
+      if (resumption && !resumption->is_newest) {  // only now is there a conf.save to check against
+        writer_.finish();
+        warn_of_faults();
+      }
       stop.watch(input_.run.wall_time, names_.stop_file());
-      while (next_ < end && !stopped_by) {
+      while (next_ < end && !stopped_by && folder_.has_its_name(simulation_.io)) {
         forecast_.note_save(writer_.last_seconds());
         stopped_by = stop.reason(forecast_.seconds(simulation_.monitors.request(next_).check_reversibility));
         if (!stopped_by) step();
       }
       close();
+      if (next_ < end) folder_.require_its_name(simulation_.io);
     }
     if (!stopped_by) {
       log::info("the chain is complete, with {} trajectories", next_ - input_.run.first_trajectory);
@@ -88,11 +91,10 @@ class Job {
     log::info("starting a chain in {} at trajectory {}, with plaquette {:.12f}", names_.folder.string(),
               next_, plaquette(simulation_.links));
     // What a job may have left that ended before its first trajectory.
-    simulation_.io.on_first([&] {
-      for (const auto& path : {names_.previous_checkpoint(), names_.checkpoint(), names_.run_file()}) {
-        std::filesystem::remove(path);
-      }
+    folder_.write(simulation_.io, [&](OutputFolder&) {
+      for (const auto& path : {names_.previous_checkpoint(), names_.run_file()}) remove_file(path);
     });
+    replaces_foreign_checkpoint_ = true;
     generator_state_ = random_.save();
   }
 
@@ -101,20 +103,24 @@ class Job {
     generator_state_ = resumption.provenance.generator_state;
     random_.restore(generator_state_);
     is_saved_ = resumption.is_newest;
+    replaces_foreign_checkpoint_ = !resumption.is_newest;
     log::info("continuing the chain in {} at trajectory {}", names_.folder.string(), next_);
     for (const std::string& change : resumption.changes) log::info("changed: {}", change);
-    simulation_.io.on_first([&] {
-      if (folder_) job_index_ = rewind_results(names_, *folder_, next_);
-      const bool has_rows = std::filesystem::exists(names_.output_data());
-      const std::string rows = has_rows ? read_file(names_.output_data()) : "";
-      heading_ = last_output_data_heading(rows);
-      if (next_ > input_.run.first_trajectory && rows_before(rows, next_ - 1) == rows) {
-        log::warning("{} has no row for trajectory {}, the checkpoint's", names_.output_data().string(),
-                     next_ - 1);
-      }
+    folder_.write(simulation_.io, [&](OutputFolder& files) {
+      job_index_ = rewind_results(files, next_, !resumption.is_newest);
+      if (file_exists(names_.output_data()))
+        heading_ = last_output_data_heading(read_file(names_.output_data()));
     });
+    if (is_saved_) warn_of_faults();
     const profile::Scope scope("save", profile::Category::io);
     writer_.keep(resumption.labels);
+  }
+
+  void warn_of_faults() const {
+    const profile::Scope scope("check the folder", profile::Category::io);
+    simulation_.io.on_first([&] {
+      for (const std::string& fault : folder_faults(names_.folder)) log::warning("{}", fault);
+    });
   }
 
   void open_record(const std::vector<std::string>& changes) {
@@ -166,16 +172,15 @@ class Job {
   void publish(const StepResults& results) {
     const profile::Scope scope("write results", profile::Category::io);
     log::info("{}", log_line(results.record));
-    simulation_.io.on_first([&] {
-      if (!folder_) return;
+    folder_.write(simulation_.io, [&](OutputFolder& files) {
       for (const Measurement* measurement : {&results.before, &results.after}) {
-        for (const MeasuredText& text : measurement->texts) folder_->write(text);
+        for (const MeasuredText& text : measurement->texts) files.write(text);
         add_series(update_, *measurement);
       }
       const std::string heading = output_data_heading(input_.hmc);
       const bool is_new = std::exchange(heading_, heading) != heading;
-      folder_->write({names_.output_data().filename(),
-                      (is_new ? heading : "") + output_data_row(input_.hmc, results.record), true});
+      files.write({names_.output_data().filename(),
+                   (is_new ? heading : "") + output_data_row(input_.hmc, results.record), true});
       add_series(update_, input_.hmc, results.record);
     });
   }
@@ -202,8 +207,9 @@ class Job {
   }
 
   void save() {
-    Checkpoint checkpoint{labels(), std::exchange(update_, {}), {}};
-    if (folder_) checkpoint.unsynced_files = folder_->take_unsynced();
+    Checkpoint checkpoint{
+        labels(), std::exchange(update_, {}), {}, !std::exchange(replaces_foreign_checkpoint_, false)};
+    if (folder_.files) checkpoint.unsynced_files = folder_.files->take_unsynced();
     writer_.start(std::move(checkpoint));
     is_saved_ = true;
   }
@@ -213,13 +219,13 @@ class Job {
     writer_.finish();
     close_job(record_);
     update_.set_job(job_index_, record_);
-    simulation_.io.on_first([&] { update_.apply(names_.run_file()); });
+    folder_.write(simulation_.io, [&](OutputFolder&) { update_.apply(names_.run_file()); });
   }
 
   const Input& input_;
-  FolderNames names_;
-  std::optional<OutputFolder> folder_;  // on the first rank; before the writer, whose files it must outlast
   Simulation simulation_;
+  JobFolder folder_;  // before the writer, whose files it must outlast
+  const FolderNames& names_;
   Hmc hmc_;
   RandomStream random_;
   CheckpointWriter writer_;
@@ -228,6 +234,7 @@ class Job {
   std::int64_t next_;
   std::string generator_state_;  // before trajectory next_
   bool is_saved_ = false;
+  bool replaces_foreign_checkpoint_ = false;  // a conf.save that is damaged, or of an earlier start
   JobRecord record_;
   std::size_t job_index_ = 0;
   RunFileUpdate update_;

@@ -52,8 +52,8 @@ Labels describe_links(const Input& input, const GaugeField& links, Provenance pr
           fmt::format("lfn://{}/{}{}", input.run.ensemble, replica, name), provenance};
 }
 
-CheckpointWriter::CheckpointWriter(Simulation& simulation, FolderNames names, int kept_precision)
-    : simulation_(simulation), names_(std::move(names)), kept_precision_(kept_precision) {}
+CheckpointWriter::CheckpointWriter(Simulation& simulation, JobFolder& folder, int kept_precision)
+    : simulation_(simulation), folder_(folder), names_(folder.names), kept_precision_(kept_precision) {}
 
 void CheckpointWriter::download() {
   finish();
@@ -87,16 +87,17 @@ bool CheckpointWriter::is_ready() {
 
 CheckpointWriter::Interval CheckpointWriter::write(const Checkpoint& checkpoint) const {
   const double start = profile::now();
-  io_.on_first([&] {
+  folder_.write(io_, [&](OutputFolder&) {
     for (const std::filesystem::path& path : checkpoint.unsynced_files) {
-      if (std::filesystem::exists(path)) sync_file(path);  // a user may have moved it
+      if (file_exists(path)) sync_file(path);  // a user may have moved it
     }
     checkpoint.update.apply(names_.run_file());
   });
   write_configuration(io_, names_.checkpoint(), simulation_.lattice.partition(), simulation_.host_links, 64,
                       checkpoint.labels, [&] {
-                        if (!std::filesystem::exists(names_.checkpoint())) return;
-                        std::filesystem::rename(names_.checkpoint(), names_.previous_checkpoint());
+                        if (folder_.files) folder_.files->confirm_lock();
+                        if (!checkpoint.keeps_previous || !file_exists(names_.checkpoint())) return;
+                        replace_by_copy(names_.previous_checkpoint(), names_.checkpoint());
                       });
   keep(checkpoint.labels);
   return {start, profile::now()};
@@ -120,6 +121,7 @@ void CheckpointWriter::keep(Labels labels) const {
 void CheckpointWriter::write_copy(const std::filesystem::path& path, const Labels& labels) {
   download();
   const profile::Scope scope("save", profile::Category::io);
+  folder_.write(io_, [](OutputFolder&) {});
   write_configuration(io_, path, simulation_.lattice.partition(), simulation_.host_links, 64, labels);
 }
 

@@ -2,7 +2,8 @@
 //
 // The order makes a kill at any moment harmless. The text files are synced and run.h5 is replaced first, so
 // they are never behind the checkpoint, and can be rewound to it. conf.NNNN comes last, so that it never
-// holds a field that the chain has to make again; if it is missing, the checkpoint has it.
+// holds a field that the chain has to make again; if it is missing, the checkpoint has it. conf.previous
+// is made as a copy, so conf.save is there at every moment.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +11,7 @@
 #include <set>
 
 #include "communication/sums.h"
-#include "results/output_folder.h"
+#include "run/job_folder.h"
 #include "run/simulation.h"
 
 namespace trefoil {
@@ -19,6 +20,7 @@ struct Checkpoint {
   Labels labels;
   RunFileUpdate update;
   std::set<std::filesystem::path> unsynced_files;
+  bool keeps_previous = true;  // the conf.save that is there, as conf.previous
 };
 
 // The records that describe the simulation's links. Adds the series, the date and the machine.
@@ -27,7 +29,7 @@ Labels describe_links(const Input& input, const GaugeField& links, Provenance pr
 // Every member function is collective.
 class CheckpointWriter {
  public:
-  CheckpointWriter(Simulation& simulation, FolderNames names, int kept_precision);
+  CheckpointWriter(Simulation& simulation, JobFolder& folder, int kept_precision);
 
   // Finishes the save before, downloads the links, and starts to write them.
   void start(Checkpoint checkpoint);
@@ -55,7 +57,8 @@ class CheckpointWriter {
 
   Simulation& simulation_;
   IoGroup io_;  // its own: the job goes on using the simulation's while a save runs
-  FolderNames names_;
+  JobFolder& folder_;
+  const FolderNames& names_;
   int kept_precision_;
   double last_seconds_ = 0;
   double pause_until_ = 0;

@@ -13,8 +13,7 @@ namespace {
 std::string some_result(const FolderNames& names, const OutputFolder& folder) {
   const std::vector<std::filesystem::path> files = folder.result_files();
   if (!files.empty()) return files.front();
-  const bool has_rows =
-      std::filesystem::exists(names.run_file()) && !read_run_file(names.run_file()).series.empty();
+  const bool has_rows = file_exists(names.run_file()) && !read_run_file(names.run_file()).series.empty();
   return has_rows ? names.run_file() : "";
 }
 
@@ -42,15 +41,24 @@ class CheckpointSearch {
       return std::nullopt;
     }
     std::string fault = names_.checkpoint().string() + " is missing";
-    try {
-      if (has_newest) return load(names_.checkpoint(), !has_previous);
-    } catch (const IoError& error) {
-      fault = error.what();
-    }
-    try {
-      if (has_previous) return fall_back(fault, has_newest);
-    } catch (const IoError& error) {
-      fault += fmt::format("; and {}", error.what());
+    std::optional<Resumption> resumption;
+    const auto loads = [&](const std::filesystem::path& path, bool is_only_one, const std::string& before) {
+      try {
+        read_twice_if_faulty([&] { resumption = load(path, is_only_one); });
+        return true;
+      } catch (const SystemError& error) {
+        throw SystemError(fmt::format("{}. Nothing was changed. If the error stays, move {} away",
+                                      error.what(), path.string()));
+      } catch (const IoError& error) {
+        fault = before + error.what();
+        return false;
+      }
+    };
+    if (has_newest && loads(names_.checkpoint(), !has_previous, "")) return resumption;
+    if (has_previous && loads(names_.previous_checkpoint(), false, fault + "; and ")) {
+      fall_back(fault, has_newest);
+      if (resumption) resumption->is_newest = false;
+      return resumption;
     }
     throw IoError(fmt::format("no checkpoint is good: {}. To go on from a 64-bit conf.NNNN, copy it to {}",
                               fault, names_.checkpoint().string()));
@@ -75,14 +83,12 @@ class CheckpointSearch {
                     names_.folder.string(), name, names_.checkpoint().string()));
   }
 
-  std::optional<Resumption> fall_back(const std::string& fault, bool has_newest) {
-    std::optional<Resumption> resumption = load(names_.previous_checkpoint(), false);
+  void fall_back(const std::string& fault, bool has_newest) const {
     log::warning("{}. Falling back to {}", fault, names_.previous_checkpoint().string());
     io_.on_first([&] {
-      if (has_newest) log::warning("the damaged file is now {}", set_aside(names_.checkpoint()).string());
+      if (has_newest)
+        log::warning("the damaged file is now {}", keep_copy(names_.checkpoint(), ".damaged").string());
     });
-    if (resumption) resumption->is_newest = false;
-    return resumption;
   }
 
   std::optional<Resumption> load(const std::filesystem::path& path, bool is_only_one) {
@@ -108,6 +114,13 @@ class CheckpointSearch {
     }
     for (const std::string& warning : changes.warnings) log::warning("{}", warning);
     simulation_.load(path);
+    if (provenance->trajectory >= std::max(before.run.thermalise, before.run.first_trajectory) &&
+        provenance->trajectory + 1 < input_.run.thermalise) {
+      log::warning(
+          "this chain has had accept steps, and will skip them again up to run.thermalise, {}. A branch "
+          "needs run.branch_from in each job",
+          input_.run.thermalise);
+    }
     return Resumption{header.labels, *provenance, changes.recorded};
   }
 
@@ -120,25 +133,9 @@ class CheckpointSearch {
 
 }  // namespace
 
-std::optional<Resumption> load_checkpoint(const Input& input, const FolderNames& names,
-                                          const std::optional<OutputFolder>& folder, Simulation& simulation) {
-  return CheckpointSearch(input, names, folder, simulation).run();
-}
-
-std::size_t rewind_results(const FolderNames& names, const OutputFolder& folder, std::int64_t next) {
-  const profile::Scope scope("rewind", profile::Category::io);
-  if (std::filesystem::exists(names.run_file())) {
-    try {
-      read_run_file(names.run_file());
-    } catch (const IoError& error) {
-      log::warning("{}. It is now {}", error.what(), set_aside(names.run_file()).string());
-    }
-  }
-  const bool has_run_file = std::filesystem::exists(names.run_file());
-  if (!has_run_file) log::warning("{} starts anew at trajectory {}", names.run_file().string(), next);
-  const std::size_t jobs = has_run_file ? rewind_run_file(names.run_file(), next) : 0;
-  folder.rewind(next);
-  return jobs;
+std::optional<Resumption> load_checkpoint(const Input& input, const JobFolder& folder,
+                                          Simulation& simulation) {
+  return CheckpointSearch(input, folder.names, folder.files, simulation).run();
 }
 
 }  // namespace trefoil

@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "io/file.h"
 #include "io/hdf5_file.h"
+#include "support/data.h"
 #include "support/scratch.h"
 
 namespace trefoil::test {
@@ -70,7 +71,50 @@ TEST_F(RunFileTest, AJobIsReplacedWhenItEnds) {
   EXPECT_EQ(file.jobs[0].input, job.input);
   EXPECT_EQ(file.jobs[0].profile.at(1).name, "upload");
   EXPECT_EQ(file.jobs[0].profile.at(1).transferred_bytes, 1LL << 40);
-  EXPECT_EQ(rewind_run_file(path, 0), 1U);
+}
+
+TEST_F(RunFileTest, RowsGoToTheirPlaceAndReplaceTheirLike) {
+  for (const int n : {4, 0, 2, 6}) add_row("a", n, {1.0 * n, 1});
+  add_row("a", 2, {7, 7});
+  const Series series = read_run_file(path).series.at("a");
+  EXPECT_EQ(series.trajectories, (Trajectories{0, 2, 4, 6}));
+  EXPECT_EQ(series.values, (Numbers{0, 1, 7, 7, 4, 1, 6, 1}));
+}
+
+TEST_F(RunFileTest, AFlippedBitIsNoticedOrChangesNothing) {
+  RunFileUpdate update;
+  for (int n = 0; n < 300; ++n) update.add("a", n, n + 0.1);
+  update.set_job(0, {5, "the input", "version", "hardware", "now", "", {}, ""});
+  update.apply(path);
+  const Series sound = read_run_file(path).series.at("a");
+  const std::string bytes = read_file(path);
+  // Every byte at the head of the chunks' indices, which have no checksum, and a sample of the others.
+  for (std::size_t at = 0; at < bytes.size(); at += at - bytes.rfind("TREE", at) < 110 ? 1 : 23) {
+    std::string damaged = bytes;
+    damaged[at] ^= 2;
+    write_file(path, damaged);
+    try {
+      const RunFile file = read_run_file(path);
+      EXPECT_TRUE(file.series.at("a").trajectories == sound.trajectories) << at;
+      EXPECT_TRUE(file.series.at("a").values == sound.values) << at;
+      EXPECT_EQ(file.jobs.at(0).input, "the input") << at;
+    } catch (const IoError&) {  // noticed
+    }
+  }
+}
+
+TEST_F(RunFileTest, ASeriesOfRelease01GainsChecksumsAsItGrows) {
+  std::filesystem::copy(data_path("releases/0.1/philox/out/run.h5"), path);
+  Numbers values = read_run_file(path).series.at("kinetic_change").values;
+  RunFileUpdate update;
+  update.add("kinetic_change", 3, values.emplace_back(0.5));
+  update.apply(path);
+  EXPECT_EQ(read_run_file(path).series.at("kinetic_change").values, values);
+  std::string bytes = read_file(path);
+  bytes.at(bytes.find(std::string_view(reinterpret_cast<const char*>(values.data()), 8 * values.size()))) ^=
+      1;
+  write_file(path, bytes);
+  EXPECT_THROW(read_run_file(path), IoError);
 }
 
 TEST_F(RunFileTest, AReaderKeepsItsViewWhileTheFileGrows) {

@@ -100,7 +100,7 @@ Contents ChainTest::files(const std::string& output) const {
   Contents contents;
   for (const auto& entry : std::filesystem::directory_iterator(folder / output)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with("trefoil.")) contents[name] = read_file(entry);
+    if (!name.starts_with("trefoil.") && entry.is_regular_file()) contents[name] = read_file(entry);
   }
   return contents;
 }
@@ -110,7 +110,7 @@ Contents ChainTest::results(const std::string& output) const {
   std::erase_if(contents, [](const auto& file) {
     const std::string& name = file.first;
     return name == "conf.previous" || name == "run.h5" || name.starts_with("conf.failed.") ||
-           name.find(".damaged") != std::string::npos;
+           name.find(".damaged") != std::string::npos || name.ends_with(".abandoned");
   });
   for (auto& [name, content] : contents) {
     if (name.starts_with("conf.")) content = links_of(std::filesystem::path(output) / name);

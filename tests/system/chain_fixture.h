@@ -25,6 +25,7 @@ class ChainTest : public testing::Test {
   // Nf = 2+1+1 with every monitor, and a pure gauge theory with those that it can have. Both keep conf.NNNN.
   static constexpr const char* quarks = "quarks.yaml";
   static constexpr const char* gauge = "gauge.yaml";
+  static constexpr const char* tiny = "lattice.size=[2,2,2,4]";
   static constexpr const char* endless = "run.trajectories=1000000";
 
   ChainTest();

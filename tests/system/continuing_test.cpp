@@ -163,6 +163,20 @@ TEST_F(Continuing, LeavesAFolderOfTmlqcdAlone) {
   expect_refusal(gauge, {}, 2, {"holds results, such as out/output.data"});
 }
 
+TEST_F(Continuing, ABranchTakesEveryAcceptStepOnlyIfItAsks) {
+  run_four();
+  const Words parents{"run.thermalise=50", "run.seed=13"};
+  const Outcome plain = run(gauge, {"plain", parents + Words{"run.start.file=out/conf.0002"}});
+  EXPECT_EQ(occurrences(plain.log, "thermalising"), 3) << plain.log;
+  for (const int done : {1, 3}) {
+    const Outcome branch =
+        run(gauge, {"branch", parents + Words{"run.branch_from=out/conf.0002", length(done)}});
+    ASSERT_TRUE(ends_with(branch, 0));
+    EXPECT_EQ(occurrences(branch.log, "thermalising"), 0) << branch.log;
+  }
+  expect_unbroken(gauge, "branch", {"run.start.file=out/conf.0002", "run.thermalise=0", "run.seed=13"});
+}
+
 TEST_F(Continuing, ABranchWithItsParentsSeedGetsAWarning) {
   run_four();
   const std::string start = "run.start={file: out/conf.0002}";

@@ -55,7 +55,9 @@ TEST_P(Kills, LoseNothing) {
     Process process(folder.path(), job(quarks, {"out", settings + Words{endless}, ranks}));
     wait_for_moment(process, kill);
     process.signal_ranks(SIGKILL);
-    ASSERT_TRUE(ends_with(process.finish(), 128 + SIGKILL));
+    const Outcome outcome = process.finish();
+    ASSERT_TRUE(ends_with(outcome, 128 + SIGKILL));
+    EXPECT_EQ(occurrences(outcome.log, "warning out"), 0) << outcome.log;
     inside_writes += has_new_draft() ? 1 : 0;
     if (std::filesystem::exists(folder / "out/run.h5")) read_run_file(folder / "out/run.h5");
   }

@@ -92,7 +92,7 @@ TEST_F(Outputs, MeasureDoublesNoRowAndKeepsOutOfAChain) {
   EXPECT_TRUE(ends_with(measure(gauge, "out", {"out/conf.0002"}), 2, {"holds a chain"}));
   EXPECT_TRUE(are_same(files("out"), chain));
   EXPECT_TRUE(ends_with(measure(gauge, "later", {"out/conf.0002"}), 0));
-  EXPECT_TRUE(ends_with(measure(gauge, "later", {"out/conf.0002"}), 2, {"up to trajectory 2"}));
+  EXPECT_TRUE(ends_with(measure(gauge, "later", {"out/conf.0002"}), 0, {"done already"}));
   EXPECT_TRUE(ends_with(measure(gauge, "later", {"out/conf.0004", "out/conf.save"}), 0));
   EXPECT_EQ(rows("later/polyakovloop_dir0").size(), 2U);
   EXPECT_TRUE(ends_with(measure(gauge, "none", {"--set", "monitor={}", "out/conf.0002"}), 2, {"no monitor"}));

@@ -49,7 +49,7 @@ TEST_P(StoredRelease, ContinuesAsThatReleaseDid) {
   const RunFile series = read_run_file(folder / "out/run.h5");
   const Outcome outcome = run("run.yaml", {"out", {length(5)}});
   ASSERT_TRUE(ends_with(outcome, 0, {"continuing the chain in out at trajectory 3"}));
-  EXPECT_EQ(occurrences(outcome.log, "dropping"), 0) << outcome.log;
+  EXPECT_EQ(occurrences(outcome.log, "dropping") + occurrences(outcome.log, "out/"), 0) << outcome.log;
   expect_texts_to_go_on(texts);
   expect_series_to_go_on(series);
 
