@@ -7,6 +7,7 @@
 #include "command.h"
 #include "communication/ranks.h"
 #include "config/input.h"
+#include "device/gpu.h"
 #include "hmc/hmc.h"
 #include "hmc/schedule.h"
 #include "hmc/term_type.h"
@@ -54,12 +55,16 @@ std::string rational_report(const Input& input) {
   return text;
 }
 
-std::string machine_report(const Input& input, const Partition& partition) {
-  constexpr double gibibyte = 1 << 30;
+std::string machine_report(const Input& input, const Partition& partition, bool gpu) {
+  constexpr double mebibyte = 1 << 20;
+  const double fields = static_cast<double>(estimate_field_memory(input, partition, gpu)) / mebibyte;
+  const double allowance = runtime_allowance / mebibyte;
   return fmt::format(
-      "# Process grid: [{}], with {} sites on each rank\n# Memory on each rank's GPU: about {:.2f} GiB\n",
-      fmt::join(partition.grid, ", "), size_text(partition.local()),
-      static_cast<double>(estimate_memory(input, partition)) / gibibyte);
+      "# Process grid: [{}], with {} sites on each rank\n# Memory on each rank's GPU: about {:.2f} GiB\n"
+      "#   {:.2f} MiB in fields, with the precisions and solvers of a {}, and a fixed {} MiB for a GPU's "
+      "runtime\n",
+      fmt::join(partition.grid, ", "), size_text(partition.local()), (fields + allowance) / 1024, fields,
+      gpu ? "GPU" : "CPU", allowance);
 }
 
 // The field may be made later, or lie on another machine, so this only warns.
@@ -84,7 +89,7 @@ class CheckCommand : public Command {
   std::string summary() const override {
     return "Validate an input; print it resolved, with its integrator, rational error and memory";
   }
-  CommonUse uses() const override { return {.settings = true}; }
+  CommonUse uses() const override { return {.settings = true, .backend = true}; }
   std::vector<Argument> arguments() override {
     return {{"RUN", &file_, "The input, in YAML"},
             {"--ranks", &ranks_, "The number of ranks (default: that of lattice.ranks, or else of this job)"},
@@ -105,11 +110,14 @@ class CheckCommand : public Command {
     const Partition partition{lattice.size, choose_grid(request, lattice.ranks)};
     if (!ranks::is_first()) return ExitCode::done;
     look_at_start_field(input);
+    // A cluster's login node often has no GPU, so the build decides.
+    const BackendChoice choice = common.backend.choice;
+    const bool gpu = choice == BackendChoice::automatic ? gpu::built : choice == BackendChoice::cuda;
     fmt::print("{}\n{}{}", to_yaml(input),
                input.makes_chain
                    ? integrator_report(input.hmc, all_steps_) + rational_report(input)
                    : "# Without a gauge action and an integrator, this input serves only trefoil measure.\n",
-               machine_report(input, partition));
+               machine_report(input, partition, gpu));
     return ExitCode::done;
   }
 

@@ -12,6 +12,7 @@
 #include "communication/peer_protocol.h"
 #include "communication/ranks.h"
 #include "communication/routes.h"
+#include "profile/profile.h"
 
 namespace trefoil {
 namespace {
@@ -46,6 +47,7 @@ struct HaloChannel::Boxes {
     for (int face = 0; face < face_count; ++face)
       starts[face + 1] = starts[face] + flag_bytes + 2 * aligned_box(capacities[face]);
     block = std::make_unique<SharedBlock>(starts.back(), routes.near->transport() == Transport::peer);
+    profile::note_halo_bytes(static_cast<std::int64_t>(starts.back()));
     for (int face = 0; face < face_count; ++face) {
       std::byte* mine = block->of(ranks::rank()) + starts[face];
       Parcel& parcel = parcels[face];

@@ -39,12 +39,12 @@ class DeterminantType : public TermType {
     return factors;
   }
 
-  // The pseudofermion; then the source, both solutions, and CG.
-  WorkSpace work_space(const MonomialSpec& m, const Geometry& geometry) const override {
-    const SpinorBytes bytes(m, geometry);
-    WorkSpace space{bytes.full, 3 * bytes.full + bytes.cg};
+  // A ratio starts its solves from a guess, which takes two more fields.
+  WorkSpace work_space(const MonomialSpec& m, const RankShape& rank) const override {
+    WorkSpace space{.kept = rank.spinor_bytes()};
     for (const Factor& factor : share(m))
-      space.operators.push_back(dirac_parameters(factor.quark, factor.rho));
+      space.include(solve_space(rank, dirac_parameters(factor.quark, factor.rho), m.solver)
+                        .holding(is_ratio_ ? 2 * space.kept : 0));
     return space;
   }
 

@@ -56,7 +56,7 @@ class GaugeType : public TermType {
   }
 
   std::vector<Factor> share(const MonomialSpec& /*m*/) const override { return {}; }
-  WorkSpace work_space(const MonomialSpec& /*m*/, const Geometry& /*geometry*/) const override { return {}; }
+  WorkSpace work_space(const MonomialSpec& /*m*/, const RankShape& /*rank*/) const override { return {}; }
   TuningModel tuning_model(const MonomialSpec& /*m*/) const override { return {name()}; }
 
   std::unique_ptr<Term> make(const MonomialSpec& /*m*/, const HmcSpec& hmc, const GaugeField& links,

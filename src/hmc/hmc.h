@@ -1,12 +1,12 @@
 // One trajectory of Hybrid Monte Carlo.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <vector>
 
 #include "hmc/parameters.h"
 #include "hmc/record.h"
+#include "solvers/work_space.h"
 
 namespace trefoil {
 
@@ -44,10 +44,7 @@ class Hmc {
 // iteration columns of output.data.
 std::vector<int> heat_bath_order(const HmcSpec& spec);
 
-// Whether any monomial does, on a GPU.
-bool uses_multigrid(const HmcSpec& spec, const Extents& lattice);
-
-// Peak device memory of one rank, in bytes, on a GPU.
-std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition);
+// What Hmc keeps, and what a trajectory with these checks takes besides.
+WorkSpace trajectory_space(const HmcSpec& spec, const TrajectoryRequest& checks, const RankShape& rank);
 
 }  // namespace trefoil

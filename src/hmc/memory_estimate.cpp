@@ -1,56 +1,55 @@
 #include <algorithm>
 
-#include "dirac/dirac_fields.h"
 #include "dirac/fermion_force.h"
 #include "hmc/hmc.h"
 #include "hmc/term_type.h"
 #include "solvers/multigrid/multigrid.h"
-#include "solvers/quark_solver.h"
 
 namespace trefoil {
-namespace {
 
-// The CUDA runtime and the kernels' code.
-constexpr std::size_t runtime_bytes = std::size_t{640} << 20;
-
-}  // namespace
-
-bool uses_multigrid(const HmcSpec& spec, const Extents& lattice) {
-  const Geometry geometry = make_geometry(Partition{{2, 2, 2, 2}});  // the operators do not depend on it
-  return std::ranges::any_of(spec.monomials, [&](const MonomialSpec& m) {
-    return std::ranges::any_of(m.type->work_space(m, geometry).operators, [&](const DiracParameters& q) {
-      return uses_multigrid(m.solver.method, q, lattice, true);
-    });
-  });
-}
-
-std::size_t estimate_memory(const HmcSpec& spec, const Partition& partition) {
-  const Geometry geometry = make_geometry(partition);
-  const bool gradient = std::ranges::any_of(
-      spec.integrator.levels, [](const IntegratorLevel& level) { return level.scheme == Scheme::two_mn_fg; });
-  const std::size_t links = LinkView::Storage::bytes(geometry.extended_volume());
-  // The links, the start field, and a copy for a force gradient.
-  std::size_t bytes =
-      runtime_bytes + (gradient ? 3 : 2) * links + MomentumView::Storage::bytes(geometry.volume());
-  for (const std::size_t face : halo_capacities(geometry)) bytes += 3 * face;
-  if (spec.monomials.empty()) return bytes;
-
-  for (const Precision precision : {Precision::full, Precision::single, Precision::half}) {
-    bytes += DiracFields::bytes(geometry.half_volume(), precision);
-  }
-  std::size_t work_space = 0;
+WorkSpace trajectory_space(const HmcSpec& spec, const TrajectoryRequest& checks, const RankShape& rank) {
+  // What a kick holds for the terms that it has done, while it solves for the next.
+  struct Held {
+    std::size_t insertions = 0;
+    std::size_t probes = 0;  // the solutions that a force gradient starts its second force from
+  };
+  Held plain;
+  std::vector<Held> gradients(spec.integrator.levels.size());
+  // The checks keep the end point, and the reversal then takes all that the trajectory took.
+  const std::size_t end_point = checks.check_reversibility || checks.measure_forces ? rank.link_bytes() : 0;
+  const std::size_t reversal = checks.check_reversibility ? end_point : 0;
+  WorkSpace whole{.kept = rank.link_bytes() + rank.momentum_bytes()};  // the start field and the momenta
+  std::size_t pseudofermions = 0;
   for (const MonomialSpec& term : terms_of(spec)) {
-    const WorkSpace needs = term.type->work_space(term, geometry);
-    bytes += needs.kept;
-    work_space = std::max(work_space, needs.passing);
+    WorkSpace own = term.type->work_space(term, rank);
+    // Multigrid takes the forces of similar masses in one batch.
+    const DiracParameters quark = dirac_parameters(term.quark, term.rho[0]);
+    const auto joins = [&](const MonomialSpec& other) {
+      const DiracParameters theirs = dirac_parameters(other.quark, other.rho[0]);
+      return !other.quark.rational && multigrid::go_together(quark, theirs) &&
+             solve_space(rank, theirs, other.solver).multigrid;
+    };
+    if (own.multigrid)
+      own.include(solve_space(rank, quark, term.solver,
+                              static_cast<int>(std::ranges::count_if(spec.monomials, joins))));
+    pseudofermions += own.kept;
+    whole.include(own.holding(reversal));
+    if (!term.type->has_force()) continue;
+    const std::size_t insertions = term.quark.csw != 0 ? FermionForce::bytes(rank.geometry) : 0;
+    // After the solve come the bilinears, with the insertions and six spinors.
+    const auto force_in = [&](Held& kick, std::size_t held) {
+      const std::size_t earlier = std::exchange(kick.insertions, std::max(kick.insertions, insertions));
+      whole.include({held + std::max(own.passing + earlier, kick.insertions + 6 * own.kept)});
+    };
+    Held alone;
+    force_in(alone, end_point);
+    force_in(plain, reversal);
+    if (spec.integrator.levels.at(term.level).scheme != Scheme::two_mn_fg) continue;
+    Held& gradient = gradients[term.level];
+    force_in(gradient, reversal + rank.link_bytes() + rank.momentum_bytes() + gradient.probes);
+    if (!term.quark.rational && term.solver.shortcuts) gradient.probes += 2 * own.kept;
   }
-  if (uses_multigrid(spec, partition.global)) {
-    using multigrid::Multigrid;
-    bytes += Multigrid::kept_bytes(partition, multigrid::choose_layout(partition, spec.multigrid));
-    work_space = std::max(work_space, Multigrid::solve_bytes(
-                                          partition, multigrid::choose_layout(partition, spec.multigrid), 2));
-  }
-  return bytes + FermionForce::bytes(geometry) + work_space;
+  return whole.holding(pseudofermions);
 }
 
 }  // namespace trefoil

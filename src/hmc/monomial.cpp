@@ -5,18 +5,11 @@
 #include <cmath>
 
 #include "base/errors.h"
+#include "dirac/dirac_fields.h"
 #include "lattice/linear_algebra.h"
 #include "random/stream.h"
-#include "solvers/cg_kernels.h"
 
 namespace trefoil {
-
-SpinorBytes::SpinorBytes(const MonomialSpec& spec, const Geometry& geometry)
-    : inner(spec.solver.precision.value_or(Precision::half)) {
-  const std::size_t items = std::size_t{spec.quark.is_doublet ? 2U : 1U} * geometry.half_volume();
-  full = Spinor::bytes(items, Precision::full);
-  cg = 3 * full + (cg_ring_size + 5) * Spinor::bytes(items, inner);
-}
 
 Monomial::Monomial(MonomialSpec spec, QuarkSolver& solver)
     : spec_(std::move(spec)),

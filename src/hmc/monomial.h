@@ -9,15 +9,6 @@
 
 namespace trefoil {
 
-// In bytes, for the work space of a monomial.
-struct SpinorBytes {
-  SpinorBytes(const MonomialSpec& spec, const Geometry& geometry);
-
-  Precision inner;   // of the solver's iterations on a GPU
-  std::size_t full;  // one field in double precision
-  std::size_t cg;    // CG with its true residual
-};
-
 class Monomial : public Term {
  public:
   const MonomialSpec& spec() const { return spec_; }

@@ -5,7 +5,6 @@
 
 #include "hmc/rational.h"
 #include "hmc/term_keys.h"
-#include "solvers/lanczos.h"
 
 namespace trefoil {
 namespace {
@@ -53,13 +52,11 @@ class RationalType : public TermType {
     return factors;
   }
 
-  // The pseudofermion; then the solutions, with either the Lanczos process or the CG that refines them.
-  WorkSpace work_space(const MonomialSpec& m, const Geometry& geometry) const override {
-    const SpinorBytes bytes(m, geometry);
-    const std::size_t poles = m.poles[1] - m.poles[0] + 1;
-    const std::size_t vector = bytes.inner == Precision::full ? bytes.full : bytes.full / 2;
-    return {bytes.full,
-            poles * bytes.full + std::max(bytes.cg, (Lanczos::ring_size(bytes.inner) + 2 + poles) * vector)};
+  WorkSpace work_space(const MonomialSpec& m, const RankShape& rank) const override {
+    const DiracParameters quark = dirac_parameters(m.quark);
+    WorkSpace space = multi_shift_space(rank, quark, m.solver, m.poles[1] - m.poles[0] + 1);
+    space.kept = rank.spinor_bytes(quark.flavours);
+    return space;
   }
 
   TuningModel tuning_model(const MonomialSpec& m) const override {
@@ -87,10 +84,17 @@ class CorrectionType : public TermType {
     return {{.kind = Factor::Kind::correction, .quark = m.quark}};
   }
 
-  // The pseudofermion; then the noise and the result, with the Lanczos process.
-  WorkSpace work_space(const MonomialSpec& m, const Geometry& geometry) const override {
-    const std::size_t full = SpinorBytes(m, geometry).full;
-    return {full, 2 * full + (Lanczos::ring_size(Precision::full) + 3) * full};
+  // The Lanczos process with its result and its last vector, or a series that solves for all poles.
+  WorkSpace work_space(const MonomialSpec& m, const RankShape& rank) const override {
+    const DiracParameters quark = dirac_parameters(m.quark);
+    const std::size_t field = rank.spinor_bytes(quark.flavours);
+    WorkSpace space =
+        m.solver.shortcuts
+            ? lanczos_space(rank, quark.flavours, Precision::full).holding(2 * field)
+            : multi_shift_space(rank, quark, m.solver, m.quark.rational.value().degree).holding(3 * field);
+    if (m.solver.inner_precision(rank.gpu) != Precision::full) space.precisions.insert(Precision::single);
+    space.kept = field;
+    return space;
   }
 
   TuningModel tuning_model(const MonomialSpec& m) const override { return {m.quark.name + " correction"}; }

@@ -8,13 +8,13 @@
 
 #include "hmc/parameters.h"
 #include "keys/binding.h"
+#include "solvers/work_space.h"
 
 namespace trefoil {
 
 class GaugeField;
 class QuarkSolver;
 class Term;
-struct Geometry;
 
 // What the keys of a term may refer to. `solver` holds the defaults.
 struct KeyContext {
@@ -35,13 +35,6 @@ struct Factor {
   int power = 1;  // -1 in a denominator
 };
 
-// In bytes of one rank's device memory.
-struct WorkSpace {
-  std::size_t kept = 0;                      // through the whole trajectory
-  std::size_t passing = 0;                   // at most, while this term is worked on
-  std::vector<DiracParameters> operators{};  // those whose solves may go to multigrid
-};
-
 // `tune` measures each term's force and cost itself. It must be told how else the term could be written.
 struct TuningModel {
   enum class Split { never, in_rho, by_poles };
@@ -60,7 +53,7 @@ class TermType {
   virtual std::vector<config::Key> keys(MonomialSpec& spec, const KeyContext& context) const = 0;
   // The input is refused unless the shares of all terms multiply to each quark's determinant.
   virtual std::vector<Factor> share(const MonomialSpec& spec) const = 0;
-  virtual WorkSpace work_space(const MonomialSpec& spec, const Geometry& geometry) const = 0;
+  virtual WorkSpace work_space(const MonomialSpec& spec, const RankShape& rank) const = 0;
   virtual TuningModel tuning_model(const MonomialSpec& spec) const = 0;
   // `solver` acts with `links`. Both must outlive the term.
   virtual std::unique_ptr<Term> make(const MonomialSpec& spec, const HmcSpec& hmc, const GaugeField& links,

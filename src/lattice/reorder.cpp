@@ -5,8 +5,6 @@
 namespace trefoil {
 namespace {
 
-constexpr int sites_per_piece = 1 << 16;
-
 // Calls move(kernel, items, offset in doubles, bytes) for each piece of the array.
 template <class Move>
 void in_pieces(const Lattice& lattice, const TiledField& field, bool to_field, Move move) {

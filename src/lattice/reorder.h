@@ -7,6 +7,9 @@
 
 namespace trefoil {
 
+// A field travels to or from the host through a buffer of at most so many sites.
+constexpr int sites_per_piece = 1 << 16;
+
 struct TiledField {
   Chunk<double>* data;
   int chunks;

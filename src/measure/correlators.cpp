@@ -88,8 +88,8 @@ config::Key WallMonitor::quark_key(const MonitorContext& context) {
       });
 }
 
-std::size_t WallMonitor::work_space(const Geometry& geometry) const {
-  return 4 * Spinor::bytes(geometry.half_volume(), Precision::full);
+WorkSpace WallMonitor::work_space(const RankShape& rank, const MonitorList& /*all*/) const {
+  return propagator_space(rank, dirac_parameters(quark), solver, wall_count(rank.partition.global));
 }
 
 // Correlators and pion norm of one name share tmLQCD's stream of slices. The place in it is counted, not
@@ -145,8 +145,7 @@ std::vector<config::Key> CorrelatorMonitor::keys(const MonitorContext& context) 
 
 void CorrelatorMonitor::measure(Measurement& out, const Watched& watched,
                                 const Occasion& /*occasion*/) const {
-  std::vector<Wall> walls(all_time_slices ? watched.links.lattice().partition().global[time_direction]
-                                          : samples);
+  std::vector<Wall> walls(wall_count(watched.links.lattice().partition().global));
   for (int i = 0; i < std::ssize(walls); ++i) {
     walls[i] = all_time_slices ? Wall{out.trajectory, 0, time_direction, i}
                                : random_wall(watched, out.trajectory, i, time_direction);

@@ -20,10 +20,10 @@ struct WallMonitor : Monitor {
   Quark quark;            // not a doublet
   SolverSettings solver;  // solves stop at the action tolerance
 
-  std::vector<MonitorSolve> solves() const override { return {{quark, solver}}; }
-  std::size_t work_space(const Geometry& geometry) const override;
+  WorkSpace work_space(const RankShape& rank, const MonitorList& all) const override;
 
  protected:
+  virtual int wall_count(const Extents& /*lattice*/) const { return 1; }
   config::Key quark_key(const MonitorContext& context);
   Wall random_wall(const Watched& watched, std::int64_t number, int sample, int direction) const;
   std::vector<Correlators> from_walls(const Watched& watched, std::span<const Wall> walls) const;
@@ -33,6 +33,9 @@ struct CorrelatorMonitor : WallMonitor {
   int samples = 1;
   bool all_time_slices = false;
 
+  int wall_count(const Extents& lattice) const override {
+    return all_time_slices ? lattice[time_direction] : samples;
+  }
   MonitorKind kind() const override {
     return {"correlators",
             "correlators",

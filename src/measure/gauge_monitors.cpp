@@ -20,9 +20,8 @@ void FlowMonitor::check(const config::Node& node) const {
   if (max_time > 1e6 * step) refuse(node, "max_time / step is above the limit of a million steps");
 }
 
-std::size_t FlowMonitor::work_space(const Geometry& geometry) const {
-  return 2 * LinkView::Storage::bytes(geometry.extended_volume()) +
-         MomentumView::Storage::bytes(geometry.volume());
+WorkSpace FlowMonitor::work_space(const RankShape& rank, const MonitorList& /*all*/) const {
+  return {2 * rank.link_bytes() + rank.momentum_bytes()};
 }
 
 void FlowMonitor::measure(Measurement& out, const Watched& watched, const Occasion& /*occasion*/) const {
@@ -63,9 +62,9 @@ std::vector<config::Key> PolyakovMonitor::keys(const MonitorContext& /*context*/
            "Along which the loop winds. The files are polyakovloop_dir0 and polyakovloop_dir3."}};
 }
 
-std::size_t PolyakovMonitor::work_space(const Geometry& geometry) const {
-  const bool is_divided = geometry.extent[direction] < geometry.global[direction];
-  return is_divided ? LineProducts::Storage::bytes(geometry.extended_volume()) : 0;
+WorkSpace PolyakovMonitor::work_space(const RankShape& rank, const MonitorList& /*all*/) const {
+  return {rank.partition.grid[direction] > 1 ? LineProducts::Storage::bytes(rank.geometry.extended_volume())
+                                             : 0};
 }
 
 // Each line's product is handed from rank to rank through the halos, so that its factors are multiplied in
@@ -74,7 +73,7 @@ void PolyakovMonitor::measure(Measurement& out, const Watched& watched, const Oc
   const GaugeField& links = watched.links;
   const Lattice& lattice = links.lattice();
   const int ranks_on_line = lattice.partition().grid[direction];
-  Buffer products(work_space(lattice.geometry()));
+  Buffer products(work_space({lattice.partition(), on_gpu(), lattice.geometry()}, {}).passing);
   products.clear();
   Extents face = lattice.partition().local();
   face[direction] = 1;

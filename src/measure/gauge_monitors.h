@@ -18,7 +18,7 @@ struct FlowMonitor : Monitor {
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;
   void check(const config::Node& node) const override;
-  std::size_t work_space(const Geometry& geometry) const override;
+  WorkSpace work_space(const RankShape& rank, const MonitorList& all) const override;
   void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
 };
 
@@ -34,7 +34,7 @@ struct PolyakovMonitor : Monitor {
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;
   std::string identity() const override { return name + "/" + "xyzt"[direction]; }
-  std::size_t work_space(const Geometry& geometry) const override;
+  WorkSpace work_space(const RankShape& rank, const MonitorList& all) const override;
   void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
 };
 
@@ -47,7 +47,7 @@ struct OrientedPlaquettesMonitor : Monitor {
             {"oriented_plaquettes.data"}};
   }
   std::vector<config::Key> keys(const MonitorContext& /*context*/) override { return {}; }
-  std::size_t work_space(const Geometry& /*geometry*/) const override { return 0; }
+  WorkSpace work_space(const RankShape& /*rank*/, const MonitorList& /*all*/) const override { return {}; }
   void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
 };
 

@@ -43,11 +43,6 @@ struct MonitorContext {
   SolverSettings& solver;
 };
 
-struct MonitorSolve {
-  Quark quark;
-  SolverSettings settings;
-};
-
 struct Monitor;
 // In the order of the registry, then of the input. They do not change once they are read.
 using MonitorList = std::vector<std::shared_ptr<Monitor>>;
@@ -79,9 +74,8 @@ struct Monitor {
   virtual bool is_due(std::int64_t trajectory) const { return trefoil::is_due(every, trajectory); }
   virtual void ask(TrajectoryRequest& /*request*/) const {}
 
-  // The operators that it solves with, and the bytes of the fields that it holds besides the solver's.
-  virtual std::vector<MonitorSolve> solves() const { return {}; }
-  virtual std::size_t work_space(const Geometry& geometry) const = 0;
+  // Its own fields, with those of its solves. `all` are the monitors that it may share work with.
+  virtual WorkSpace work_space(const RankShape& rank, const MonitorList& all) const = 0;
 
   // Collective. The row "x" becomes the series KEY/x, or KEY/NAME/x, and the file "y" of a monitor with a
   // name becomes KEY-NAME.y. It must leave the links and the chain's random stream alone.

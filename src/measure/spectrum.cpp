@@ -8,7 +8,6 @@
 #include "base/log.h"
 #include "dirac/quark_keys.h"
 #include "random/stream.h"
-#include "solvers/lanczos.h"
 #include "solvers/matrix_function.h"
 #include "solvers/quark_solver.h"
 
@@ -93,11 +92,14 @@ bool SpectrumMonitor::is_due(std::int64_t trajectory) const {
 }
 
 // The start vector and the Lanczos process.
-std::size_t SpectrumMonitor::work_space(const Geometry& geometry) const {
-  const bool doublet =
-      std::ranges::any_of(series, [](const SpectrumSeries& s) { return s.quark.is_doublet; });
-  return (doublet ? 2 : 1) * (Lanczos::ring_size(Precision::full) + 3) *
-         Spinor::bytes(geometry.half_volume(), Precision::full);
+WorkSpace SpectrumMonitor::work_space(const RankShape& rank, const MonitorList& /*all*/) const {
+  WorkSpace space;
+  for (const SpectrumSeries& each : series) {
+    const int flavours = dirac_parameters(each.quark).flavours;
+    space.include(lanczos_space(rank, flavours, spectrum_precision(volume(rank.partition.global)))
+                      .holding(rank.spinor_bytes(flavours)));
+  }
+  return space;
 }
 
 // Series of one quark share a Lanczos process.

@@ -24,7 +24,7 @@ struct SpectrumMonitor : Monitor {
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;
   bool is_due(std::int64_t trajectory) const override;
-  std::size_t work_space(const Geometry& geometry) const override;
+  WorkSpace work_space(const RankShape& rank, const MonitorList& all) const override;
   void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
 };
 

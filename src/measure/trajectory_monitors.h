@@ -7,7 +7,7 @@ namespace trefoil {
 
 struct TrajectoryMonitor : Monitor {
   std::vector<config::Key> keys(const MonitorContext& /*context*/) override { return {}; }
-  std::size_t work_space(const Geometry& /*geometry*/) const override { return 0; }
+  WorkSpace work_space(const RankShape& /*rank*/, const MonitorList& /*all*/) const override { return {}; }
 };
 
 struct ForcesMonitor : TrajectoryMonitor {

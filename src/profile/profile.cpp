@@ -32,6 +32,7 @@ std::vector<Node> nodes{{"job", Category::unaccounted, -1, nullptr, {}, 1, 0, 0,
 int current_node = 0;
 std::int64_t largest_transfer = 0;
 std::int64_t peak_field_bytes = 0;
+std::int64_t halo_bytes = 0;
 const Device* watched = nullptr;
 
 void synchronise() {
@@ -78,7 +79,7 @@ void describe(const std::vector<Node>& all, int index, int depth, Category inher
 std::string size_text(std::int64_t bytes) {
   const auto value = static_cast<double>(bytes);
   if (bytes >= 1 << 30) return fmt::format("{:.2f} GiB", value / (1 << 30));
-  return bytes >= 1 << 20 ? fmt::format("{:.1f} MiB", value / (1 << 20))
+  return bytes >= 1 << 20 ? fmt::format("{:.2f} MiB", value / (1 << 20))
                           : fmt::format("{:.1f} KiB", value / 1024);
 }
 
@@ -125,7 +126,11 @@ void add_cost(int node, double bytes, double flops) {
   nodes[node].declared_flops += flops;
 }
 
-void note_field_bytes(std::int64_t bytes) { peak_field_bytes = std::max(peak_field_bytes, bytes); }
+void note_field_bytes(std::int64_t bytes) {
+  peak_field_bytes = std::max(peak_field_bytes, bytes + halo_bytes);
+}
+
+void note_halo_bytes(std::int64_t bytes) { halo_bytes = bytes; }
 
 void watch(const Device& device) { watched = &device; }
 

@@ -52,6 +52,9 @@ struct Report {
   std::int64_t peak_host_bytes;
 };
 
+// The buffers for the lattice's halos, which are no Buffer but count in the peak of the fields.
+void note_halo_bytes(std::int64_t bytes);
+
 // This rank's profile so far.
 Report report();
 // Leaves out the lines of the tree that took less than `least_percent` of the job.

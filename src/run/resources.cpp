@@ -1,23 +1,29 @@
 #include "run/resources.h"
 
-#include "hmc/hmc.h"
+#include "dirac/dirac_fields.h"
 #include "lattice/process_grid.h"
+#include "lattice/reorder.h"
+#include "random/noise_kernels.h"
 #include "solvers/multigrid/layout.h"
+#include "solvers/multigrid/multigrid.h"
 
 namespace trefoil {
 namespace {
 
-// A monitor that solves needs what a determinant of its quark does.
-HmcSpec with_monitor_solves(const Input& input) {
-  HmcSpec spec = input.hmc;
-  for (const auto& monitor : input.monitors) {
-    for (const MonitorSolve& solve : monitor->solves()) {
-      MonomialSpec& determinant = spec.monomials.emplace_back();
-      determinant.quark = solve.quark;
-      determinant.solver = solve.settings;
-    }
+// The trajectory and the monitors take turns, and so do saving the links and drawing RANLUX's numbers.
+WorkSpace job_space(const Input& input, const RankShape& rank) {
+  TrajectoryRequest checks;
+  for (const auto& monitor : input.monitors) monitor->ask(checks);
+  WorkSpace space = trajectory_space(input.hmc, checks, rank);
+  for (const auto& monitor : input.monitors) space.include(monitor->work_space(rank, input.monitors));
+  const std::size_t sites = rank.geometry.volume();
+  space.include({LinkView::Storage::site_bytes * std::min<std::size_t>(sites, sites_per_piece)});
+  if (input.random.generator == Generator::ranlux) {
+    const bool is_hot = input.run.start.kind == StartKind::hot;
+    space.include(
+        {sizeof(double) * sites * (is_hot ? HotLinks::numbers_per_site : GaussianMomenta::numbers_per_site)});
   }
-  return spec;
+  return space;
 }
 
 }  // namespace
@@ -25,18 +31,25 @@ HmcSpec with_monitor_solves(const Input& input) {
 Extents block_to_fit(const Input& input, int ranks) {
   constexpr Extents any{1, 1, 1, 1};
   const Extents& size = input.lattice.size;
-  if (input.lattice.ranks || !uses_multigrid(with_monitor_solves(input), size)) return any;
+  if (input.lattice.ranks ||
+      !job_space(input, {.partition = {size}, .gpu = true, .multigrid = input.hmc.multigrid}).multigrid)
+    return any;
   const Extents aggregate = multigrid::choose_layout({size}, input.hmc.multigrid).aggregate();
   return fitting_grids({.global = size, .ranks = ranks, .block = aggregate}).empty() ? any : aggregate;
 }
 
-std::size_t estimate_memory(const Input& input, const Partition& partition) {
-  return estimate_memory(with_monitor_solves(input), partition);
-}
-
-std::size_t estimate_field_memory(const Input& input, const Partition& partition) {
-  const std::size_t next_to_no_fields = estimate_memory(HmcSpec{}, Partition{{2, 2, 2, 2}});
-  return estimate_memory(input, partition) - next_to_no_fields;
+std::size_t estimate_field_memory(const Input& input, const Partition& partition, bool gpu) {
+  const RankShape rank{partition, gpu, make_geometry(partition, input.lattice.self_halo),
+                       input.hmc.multigrid};
+  const WorkSpace space = job_space(input, rank);
+  std::size_t bytes = rank.link_bytes() + space.kept + space.passing;
+  for (const Precision precision : space.precisions)
+    bytes += DiracFields::bytes(rank.geometry.half_volume(), precision);
+  if (space.multigrid)
+    bytes +=
+        multigrid::Multigrid::kept_bytes(partition, multigrid::choose_layout(partition, input.hmc.multigrid));
+  for (const std::size_t face : halo_capacities(rank.geometry)) bytes += 2 * face;  // inbox and outbox
+  return bytes;
 }
 
 }  // namespace trefoil

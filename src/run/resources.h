@@ -11,10 +11,11 @@ namespace trefoil {
 // uses multigrid and leaves the grid open, and if some grid of so many ranks fits it.
 Extents block_to_fit(const Input& input, int ranks);
 
-// Peak device memory of one rank, in bytes, for the trajectories and the monitors' solves.
-std::size_t estimate_memory(const Input& input, const Partition& partition);
+// What a GPU's runtime and the kernels' code take besides the fields.
+constexpr std::size_t runtime_allowance = std::size_t{640} << 20;
 
-// The same less the fixed share of the GPU's runtime. It is a rough guide on the CPU too.
-std::size_t estimate_field_memory(const Input& input, const Partition& partition);
+// The peak of one rank's fields, in bytes. `gpu` is the back end, whose precisions and solvers are not the
+// CPU's.
+std::size_t estimate_field_memory(const Input& input, const Partition& partition, bool gpu);
 
 }  // namespace trefoil

@@ -21,8 +21,8 @@ Partition partition_that_fits(const Input& input) {
   constexpr double gibibyte = 1 << 30;
   const Partition partition =
       job_partition(input.lattice.size, input.lattice.ranks, block_to_fit(input, ranks::count()));
-  const auto needed = static_cast<double>(on_gpu() ? estimate_memory(input, partition)
-                                                   : estimate_field_memory(input, partition));
+  const auto needed = static_cast<double>(estimate_field_memory(input, partition, on_gpu()) +
+                                          (on_gpu() ? runtime_allowance : 0));
   const double available = -ranks::max(-static_cast<double>(free_memory()));
   if (needed > available) {
     throw InputError(

@@ -105,11 +105,10 @@ FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunctio
 
 SpectralRange extreme_eigenvalues(const SchurOperator& q, const Spinor& start, double tolerance,
                                   SolverWork& work, std::optional<Precision> precision) {
-  const bool is_large = start.lattice().global_volume() >= 1 << 16;
   constexpr int most_steps = 200000;
   constexpr int least_steps_between_looks = 32;
   Lanczos lanczos(q, start, std::sqrt(norm2(start)),
-                  precision.value_or(is_large ? Precision::single : Precision::full));
+                  precision.value_or(spectrum_precision(start.lattice().global_volume())));
   for (SpectralRange previous; lanczos.steps() < most_steps;) {
     const int next_look = lanczos.steps() + std::max(least_steps_between_looks, lanczos.steps() / 8);
     while (lanczos.steps() < next_look) lanczos.advance();

@@ -32,6 +32,10 @@ FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunctio
 FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
                                       double error, const SolveGoal& goal, SolverWork& work);
 
+constexpr Precision spectrum_precision(std::int64_t sites) {
+  return sites >= 1 << 16 ? Precision::single : Precision::full;
+}
+
 // Iterates from a random `start` until neither end has moved by more than `tolerance`, relatively, over the
 // last eighth of the steps. From 16^4 sites on the precision is single by default, which halves the time and
 // moves the lowest eigenvalue by about 1e-5 of itself.

@@ -19,6 +19,10 @@ struct SolverSettings {
   SolverMethod method = SolverMethod::automatic;
   std::optional<Precision> precision;  // of the inner iterations; by default half on a GPU, double on a CPU
   bool shortcuts = true;               // false solves every system to the stated tolerance, from zero
+
+  Precision inner_precision(bool gpu) const {
+    return precision.value_or(gpu ? Precision::half : Precision::full);
+  }
 };
 
 // Empty lists follow from the lattice. One entry for each coarse level.

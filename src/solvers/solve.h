@@ -56,7 +56,7 @@ struct SolveGoal {
         relative(settings.relative),
         max_iterations(settings.max_iterations),
         method(settings.method),
-        precision(settings.precision.value_or(on_gpu() ? Precision::half : Precision::full)),
+        precision(settings.inner_precision(on_gpu())),
         precondition(settings.shortcuts) {}
 
   // The bound on |r| for a source of this norm.

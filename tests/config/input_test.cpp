@@ -172,7 +172,7 @@ TEST(Input, OrdinaryVariantsReadTheSame) {
 TEST(Resources, FieldsTakeMemoryByTheirVolume) {
   const auto bytes = [](int extent) {
     return static_cast<double>(
-        estimate_field_memory(plain_with({"solver.method=cg"}), {{extent, extent, extent, extent}}));
+        estimate_field_memory(plain_with({"solver.method=cg"}), {{extent, extent, extent, extent}}, true));
   };
   EXPECT_NEAR(bytes(8) / bytes(4), 16, 0.5);
   EXPECT_LT(bytes(2), 1 << 20);

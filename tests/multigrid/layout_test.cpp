@@ -76,7 +76,7 @@ TEST(MultigridLayout, PhysicalPointFitsSixteenCardsOf40GB) {
   const Extents size = input.lattice.size;
   const Partition partition{size, choose_grid({size, 16, 4, block_to_fit(input, 16)})};
   EXPECT_EQ(block_to_fit(input, 16), choose_layout({size}, {}).aggregate());
-  EXPECT_LT(estimate_memory(input, partition), 36e9);
+  EXPECT_LT(runtime_allowance + estimate_field_memory(input, partition, true), 36e9);
 }
 
 }  // namespace
