@@ -14,14 +14,6 @@
 namespace trefoil::config {
 namespace {
 
-Binding monomial_name(std::string& name) {
-  const auto set = [&name](const Node& node) {
-    if (!is_name(node.text)) refuse_shape(node, {.words = {name_form}});
-    name = node.text;
-  };
-  return text(name_form, set, [&name] { return name; });
-}
-
 Binding type_word(MonomialSpec& m) {
   const std::vector<const TermType*>& types = monomial_types();
   std::vector<std::string> names(types.size());
@@ -40,7 +32,7 @@ Binding keys_of_type(MonomialSpec& m, const KeyContext& context, std::deque<Mono
       {Key("type", type_word(m),
            "Two flavours, a Hasenbusch ratio, poles of a rational function, or the correction of its error.")
            .required(),
-       Key("name", monomial_name(m.name), "Names it in the log and in run.h5.")
+       Key("name", plain_name(m.name), "Names it in the log and in run.h5.")
            .otherwise("from quark and type")
            .written_if([&m] { return !m.name.empty(); })});
   const std::size_t own = keys.size();

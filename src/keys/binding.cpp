@@ -286,6 +286,14 @@ Binding text(const char* meaning, std::function<void(const Node&)> set, std::fun
   return {read, write, shape};
 }
 
+Binding plain_name(std::string& name) {
+  const auto set = [&name](const Node& node) {
+    if (!is_name(node.text)) refuse_shape(node, {.words = {name_form}});
+    name = node.text;
+  };
+  return text(name_form, set, [&name] { return name; });
+}
+
 Binding sequence(Bounds length, std::function<void(std::size_t)> resize, std::function<std::size_t()> size,
                  std::function<Binding(std::size_t)> element, std::function<Shape()> sample) {
   const auto shape = [length, sample = std::move(sample)] {

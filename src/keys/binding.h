@@ -87,6 +87,9 @@ Binding word(std::vector<std::string> words, std::function<void(std::size_t)> se
 // `set` gets a scalar node, which it may refuse.
 Binding text(const char* meaning, std::function<void(const Node&)> set, std::function<std::string()> get);
 
+// Letters, digits, _ and -.
+Binding plain_name(std::string& name);
+
 // `resize` is called with the length before the elements are read. `sample` describes one.
 Binding sequence(Bounds length, std::function<void(std::size_t)> resize, std::function<std::size_t()> size,
                  std::function<Binding(std::size_t)> element, std::function<Shape()> sample);

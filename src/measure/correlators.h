@@ -38,9 +38,7 @@ struct CorrelatorMonitor : WallMonitor {
   }
   MonitorKind kind() const override {
     return {"correlators",
-            "correlators",
             "The PP, PA and P4 correlators.",
-            Subject::end_field,
             {"onlinemeas.#", "onlinemeas.s#.#", "onlinemeas.t#.#"}};
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;
@@ -52,9 +50,7 @@ struct PionNormMonitor : WallMonitor {
 
   MonitorKind kind() const override {
     return {"pion_norm",
-            "pion norm",
             "The screening correlator along z, and its mean.",
-            Subject::end_field,
             {"pionnormcorrelator_finiteT.#", "pion_norm.data"}};
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;

@@ -10,11 +10,7 @@ struct FlowMonitor : Monitor {
   double max_time = 9.99;
 
   MonitorKind kind() const override {
-    return {"flow",
-            "flow",
-            "The Wilson flow, with energy and topological charge.",
-            Subject::end_field,
-            {"gradflow.#"}};
+    return {"flow", "The Wilson flow, with energy and topological charge.", {"gradflow.#"}};
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;
   void check(const config::Node& node) const override;
@@ -26,11 +22,7 @@ struct PolyakovMonitor : Monitor {
   int direction = time_direction;  // 2 (z) or 3 (t), which tmLQCD's files call 3 and 0
 
   MonitorKind kind() const override {
-    return {"polyakov",
-            "Polyakov loop",
-            "The Polyakov loop; a list gives both directions.",
-            Subject::end_field,
-            {"polyakovloop_dir#"}};
+    return {"polyakov", "The Polyakov loop; a list gives both directions.", {"polyakovloop_dir#"}};
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;
   std::string identity() const override { return name + "/" + "xyzt"[direction]; }
@@ -40,13 +32,8 @@ struct PolyakovMonitor : Monitor {
 
 struct OrientedPlaquettesMonitor : Monitor {
   MonitorKind kind() const override {
-    return {"oriented_plaquettes",
-            "oriented plaquettes",
-            "The plaquette in each plane.",
-            Subject::end_field,
-            {"oriented_plaquettes.data"}};
+    return {"oriented_plaquettes", "The plaquette in each plane.", {"oriented_plaquettes.data"}};
   }
-  std::vector<config::Key> keys(const MonitorContext& /*context*/) override { return {}; }
   WorkSpace work_space(const RankShape& /*rank*/, const MonitorList& /*all*/) const override { return {}; }
   void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
 };

@@ -10,7 +10,6 @@
 
 #include "hmc/hmc.h"
 #include "keys/binding.h"
-#include "lattice/gauge_field.h"
 #include "measure/measurement.h"
 #include "random/parameters.h"
 
@@ -26,12 +25,11 @@ enum class Subject {
 };
 
 struct MonitorKind {
-  const char* key;    // under `monitor`; the names of its series start with it
-  const char* title;  // in the profile and in messages
+  const char* key;  // under `monitor`; the names of its series start with it
   const char* help;
-  Subject subject = Subject::end_field;
   // '#' stands for digits. A name that ends in ".#" is that of one trajectory's file; the others gain rows.
   std::vector<std::string> files{};
+  Subject subject = Subject::end_field;
   bool requires_every = true;
 };
 
@@ -66,7 +64,7 @@ struct Monitor {
 
   virtual MonitorKind kind() const = 0;
   // All but `name` and `every`. `check` then sees them together, and may refuse the node.
-  virtual std::vector<config::Key> keys(const MonitorContext& context) = 0;
+  virtual std::vector<config::Key> keys(const MonitorContext& /*context*/) { return {}; }
   virtual void check(const config::Node& /*node*/) const {}
   // Two of one kind must differ in this, or they would write to the same series.
   virtual std::string identity() const { return name; }

@@ -17,11 +17,11 @@ void add_results(Measurement& out, const Monitor& monitor, const Watched& watche
   };
   Measurement own{out.trajectory, {}, {}};
   try {
-    const profile::Scope scope(kind.title);
+    const profile::Scope scope(kind.key);
     monitor.measure(own, watched, occasion);
   } catch (const NumericalError& error) {
-    throw NumericalError(fmt::format(
-        "the {}: {}", joined(std::string(kind.title) + " monitor", " ", monitor.name), error.what()));
+    throw NumericalError(
+        fmt::format("the {} monitor{}: {}", kind.key, joined("", " ", monitor.name), error.what()));
   }
   for (MeasuredRow& row : own.rows) {
     row.name = joined(joined(kind.key, "/", monitor.name), "/", row.name);

@@ -1,13 +1,10 @@
 #include "measure/registry.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <set>
 
 #include "dirac/quark_keys.h"
-#include "keys/text.h"
 #include "solvers/solver_keys.h"
 
 // Declares a monitor's maker, which stands in the monitor's own file, and gives its address.
@@ -41,23 +38,17 @@ using config::Node;
 
 constexpr int most_of_one_kind = 64;
 
-Binding name_keys(std::string& name) {
-  const auto set = [&name](const Node& node) {
-    if (!config::is_name(node.text)) refuse_shape(node, {.words = {config::name_form}});
+Binding keys_of_one(Monitor& monitor, const MonitorContext& context) {
+  const auto refuse_reserved = [](const Node& node) {
     if (node.text == "value" || node.text == "trajectory")
       refuse(node, "run.h5 has another use for this name");
-    name = node.text;
   };
-  return config::text(config::name_form, set, [&name] { return name; });
-}
-
-Binding keys_of_one(Monitor& monitor, const MonitorContext& context) {
-  std::vector<Key> keys{
-      Key("name", name_keys(monitor.name), "Tells several of one kind apart, in their series and files.")
-          .otherwise("none")
-          .written_if([&monitor] { return !monitor.name.empty(); }),
-      Key("every", config::integer(monitor.every, 0),
-          "Runs in the trajectories whose number this divides; 0 is never.")};
+  std::vector<Key> keys{Key("name", then(config::plain_name(monitor.name), refuse_reserved),
+                            "Tells several of one kind apart, in their series and files.")
+                            .otherwise("none")
+                            .written_if([&monitor] { return !monitor.name.empty(); }),
+                        Key("every", config::integer(monitor.every, 0),
+                            "Runs in the trajectories whose number this divides; 0 is never.")};
   if (monitor.kind().requires_every) keys.back().required();
   for (Key& key : monitor.keys(context)) keys.push_back(std::move(key));
   return then(mapping(keys), [&monitor](const Node& node) { monitor.check(node); });

@@ -17,10 +17,9 @@ struct SpectrumMonitor : Monitor {
 
   MonitorKind kind() const override {
     return {"spectrum",
-            "spectrum",
             "The extreme eigenvalues of the rational operators, by Lanczos.",
-            Subject::start_field,
-            {"monomial-#.data"}};
+            {"monomial-#.data"},
+            Subject::start_field};
   }
   std::vector<config::Key> keys(const MonitorContext& context) override;
   bool is_due(std::int64_t trajectory) const override;

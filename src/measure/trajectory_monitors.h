@@ -5,32 +5,23 @@
 
 namespace trefoil {
 
-struct TrajectoryMonitor : Monitor {
-  std::vector<config::Key> keys(const MonitorContext& /*context*/) override { return {}; }
-  WorkSpace work_space(const RankShape& /*rank*/, const MonitorList& /*all*/) const override { return {}; }
-};
-
-struct ForcesMonitor : TrajectoryMonitor {
+struct ForcesMonitor : Monitor {
   MonitorKind kind() const override {
-    return {"forces",
-            "forces",
-            "The mean and the largest force of each monomial.",
-            Subject::trajectory,
-            {"forces.txt"}};
+    return {
+        "forces", "The mean and the largest force of each monomial.", {"forces.txt"}, Subject::trajectory};
   }
   void ask(TrajectoryRequest& request) const override { request.measure_forces = true; }
+  WorkSpace work_space(const RankShape& /*rank*/, const MonitorList& /*all*/) const override { return {}; }
   void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
 };
 
-struct ReversibilityMonitor : TrajectoryMonitor {
+struct ReversibilityMonitor : Monitor {
   MonitorKind kind() const override {
-    return {"reversibility",
-            "reversibility",
-            "Integrates the trajectory back again.",
-            Subject::trajectory,
-            {"return_check.data"}};
+    return {
+        "reversibility", "Integrates the trajectory back again.", {"return_check.data"}, Subject::trajectory};
   }
   void ask(TrajectoryRequest& request) const override { request.check_reversibility = true; }
+  WorkSpace work_space(const RankShape& /*rank*/, const MonitorList& /*all*/) const override { return {}; }
   void measure(Measurement& out, const Watched& watched, const Occasion& occasion) const override;
 };
 

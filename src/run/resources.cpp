@@ -4,7 +4,6 @@
 #include "lattice/process_grid.h"
 #include "lattice/reorder.h"
 #include "random/noise_kernels.h"
-#include "solvers/multigrid/layout.h"
 #include "solvers/multigrid/multigrid.h"
 
 namespace trefoil {

@@ -1,9 +1,7 @@
 // What `run` and `measure` both set up: the lattice, its links, and the solver and monitors that watch them.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
-#include <span>
 #include <vector>
 
 #include "config/input.h"
