@@ -17,6 +17,8 @@ class DiracFields {
 
   const GaugeField& gauge() const { return *links_; }
   const Lattice& lattice() const { return links_->lattice(); }
+  // The boundary phase of one link in each direction.
+  const std::array<Complex<double>, 4>& phases() const { return phases_; }
 
   // Collective. Builds what is out of date. The accessors call it; a recorded graph must come after it.
   void prepare(Precision precision) const;

@@ -30,12 +30,7 @@ Binding quark_keys(Quark& q, const SharedCouplings& shared) {
       .written_if([&q, &shared] { return shared.kappa != q.kappa; });
   keys[1].otherwise("action.csw, or else 0").written_if([&q, &shared] { return shared.csw != q.csw; });
   keys.back().written_if([&q] { return !q.rational; });
-  keys.push_back(Key("mu_sigma", then(real(q.mu_sigma), [&q](const Node&) { q.is_doublet = true; }),
-                     "The mean twisted mass a mu_sigma. It makes the quark a non-degenerate doublet.")
-                     .otherwise("none")
-                     .written_if(is_doublet));
-  keys.push_back(Key("mu_delta", real(q.mu_delta), "The mass splitting a mu_delta of a doublet.")
-                     .only_if(is_doublet, "only a doublet has this key; give mu_sigma as well"));
+  for (Key& key : doublet_keys(q)) keys.push_back(std::move(key));
   keys.push_back(Key("rational", optional(q.rational, rational_keys),
                      "The Zolotarev approximation. Without mu_sigma it makes the quark a single flavour.")
                      .required_if(is_doublet, "required for a doublet"));
@@ -53,6 +48,16 @@ std::vector<Key> basic_quark_keys(Quark& q) {
   return {Key("kappa", real(q.kappa, kappa_bounds), "The hopping parameter.").required(),
           Key("csw", real(q.csw), "The clover coefficient."),
           Key("mu", real(q.mu), "The twisted mass a mu, without the factor 2 kappa.")};
+}
+
+std::vector<Key> doublet_keys(Quark& q) {
+  const auto is_doublet = [&q] { return q.is_doublet; };
+  return {Key("mu_sigma", then(real(q.mu_sigma), [&q](const Node&) { q.is_doublet = true; }),
+              "The mean twisted mass a mu_sigma. It makes the quark a non-degenerate doublet.")
+              .otherwise("none")
+              .written_if(is_doublet),
+          Key("mu_delta", real(q.mu_delta), "The mass splitting a mu_delta of a doublet.")
+              .only_if(is_doublet, "only a doublet has this key; give mu_sigma as well")};
 }
 
 Binding quark_reference(Quark& quark, const std::vector<Quark>& quarks) {

@@ -18,6 +18,9 @@ struct SharedCouplings {
 // kappa, csw and mu.
 std::vector<Key> basic_quark_keys(Quark& quark);
 
+// mu_sigma and mu_delta.
+std::vector<Key> doublet_keys(Quark& quark);
+
 // The name of one of `quarks`, which is copied to `quark`.
 Binding quark_reference(Quark& quark, const std::vector<Quark>& quarks);
 

@@ -93,8 +93,7 @@ void SchurOperator::prepare(Precision precision) const { fields_->prepare(precis
 
 void SchurOperator::apply_even(Spinor& even, const Spinor& x, const Spinor* source, const int* halted) const {
   even.require(x.shape(Parity::even));
-  require_support(source == nullptr || x.shape() == SpinorShape{},
-                  "a source, but for one flavour in double precision");
+  require_support(source == nullptr || x.precision() == Precision::full, "a source, but in double precision");
   with_shape_of(x, parameters_, [&]<Precision P, int Flavours>() {
     launch_stencil<SchurEven, P, Flavours>(*fields_, Parity::even, x, parameters_.kappa, nullptr,
                                            fields_->diagonal<P>(parameters_, Parity::even), even.write<P>(),

@@ -49,7 +49,7 @@ class SchurOperator {
   void apply(Spinor& out, const Spinor& x, Spinor& even, const OddFusion& fusion = {}) const;
   Spinor operator()(const Spinor& x) const;
 
-  // The two halves of `apply`. A source is for one flavour in double precision.
+  // The two halves of `apply`. A source is for double precision.
   //   even = A_e^-1 (H_eo x + source)
   //   out = gamma_5 (A_o x - H_oe even)
   void apply_even(Spinor& even, const Spinor& x, const Spinor* source = nullptr,

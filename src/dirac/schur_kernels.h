@@ -37,8 +37,12 @@ struct SchurEven {
     auto sum = hopping.template at<Flavours, Boundary>(places, [&] {
       if (P == Precision::half) diagonal.clover.tiles.prefetch(sites[0]);
     });
-    if constexpr (P == Precision::full && Flavours == 1) {
-      if (source.tiles.data != nullptr) add_field(sum[0], 1, source, sites, 0);
+    if constexpr (P == Precision::full) {
+      if (source.tiles.data != nullptr) {
+        TREFOIL_UNROLL
+        for (int f = 0; f < Flavours; ++f)
+          add_field(sum[f], 1, source, sites, f * hopping.neighbours.flavour_stride);
+      }
     }
     diagonal.invert(sites, sum);
     TREFOIL_UNROLL

@@ -1,1 +1,1 @@
-trefoil_layer(measure USES hmc)
+trefoil_layer(measure USES hmc LIBRARIES Eigen3::Eigen)

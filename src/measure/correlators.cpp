@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "base/log.h"
-#include "communication/sums.h"
 #include "measure/monitor_kernels.h"
+#include "measure/slice_sums.h"
 #include "profile/profile.h"
 
 namespace trefoil {
@@ -17,6 +17,27 @@ namespace {
 std::int64_t times_due(int every, std::int64_t first, std::int64_t end) {
   if (every <= 0 || end <= first) return 0;
   return (end + every - 1) / every - (first + every - 1) / every;
+}
+
+// Correlators and pion norm of one name share tmLQCD's stream of slices. The place in it is counted, not
+// stored.
+Wall random_wall(const Watched& watched, const std::string& name, std::int64_t number, int sample,
+                 int direction) {
+  const auto* correlators = find_monitor<CorrelatorMonitor>(watched.monitors, name);
+  const auto* pion_norm = find_monitor<PionNormMonitor>(watched.monitors, name);
+  const bool temporal = direction == time_direction;
+  const bool pion_norm_first = pion_norm != nullptr && pion_norm->before_correlators;
+  const std::int64_t first = watched.first_trajectory;
+  std::int64_t earlier = sample;
+  if (correlators != nullptr && !correlators->all_time_slices)
+    earlier += correlators->samples *
+               times_due(correlators->every, first, number + (temporal || pion_norm_first ? 0 : 1));
+  if (pion_norm != nullptr)
+    earlier += times_due(pion_norm->every, first, number + (temporal && pion_norm_first ? 1 : 0));
+  Wall wall{number, sample, direction};
+  wall.slice = random_slice(watched.random, wall, watched.links.lattice().partition().global[direction],
+                            first, earlier);
+  return wall;
 }
 
 // Lines of C(d) and C(-d). The second is left at zero where the two are the same.
@@ -46,19 +67,10 @@ void add_share(MeasuredRow& mean, const std::vector<double>& values, std::size_t
 Correlators contract(const FullSpinor& propagator, const Wall& source) {
   constexpr int terms = SliceBilinears::count;
   const Lattice& lattice = propagator.even.lattice();
-  const Partition& partition = lattice.partition();
-  const int mu = source.direction;
-  const int extent = partition.global[mu];
-  Extents slice = partition.local();
-  slice[mu] = 1;
-  const Sums sums(terms * extent);
-  for (Extents first{}; first[mu] < partition.local()[mu]; ++first[mu]) {
-    const int distance = (partition.origin()[mu] + first[mu] - source.slice + extent) % extent;
-    launch(
-        SliceBilinears{lattice.geometry(), Box(first, slice), propagator.even.view(), propagator.odd.view()},
-        static_cast<int>(volume(slice)), sums.slot(terms * distance));
-  }
-  const std::vector<double> totals = sums.collect();
+  const int extent = lattice.partition().global[source.direction];
+  const std::vector<double> totals =
+      slice_sums(lattice, source.direction, source.slice,
+                 SliceBilinears{lattice.geometry(), {}, propagator.even.view(), propagator.odd.view()});
   const double per_site = extent / static_cast<double>(lattice.global_volume());
   Correlators result;
   for (std::size_t i = 0; i < totals.size(); i += terms) {
@@ -92,29 +104,20 @@ WorkSpace WallMonitor::work_space(const RankShape& rank, const MonitorList& /*al
   return propagator_space(rank, dirac_parameters(quark), solver, wall_count(rank.partition.global));
 }
 
-// Correlators and pion norm of one name share tmLQCD's stream of slices. The place in it is counted, not
-// stored.
-Wall WallMonitor::random_wall(const Watched& watched, std::int64_t number, int sample, int direction) const {
-  const auto* correlators = find_monitor<CorrelatorMonitor>(watched.monitors, name);
-  const auto* pion_norm = find_monitor<PionNormMonitor>(watched.monitors, name);
-  const bool temporal = direction == time_direction;
-  const bool pion_norm_first = pion_norm != nullptr && pion_norm->before_correlators;
-  const std::int64_t first = watched.first_trajectory;
-  std::int64_t earlier = sample;
-  if (correlators != nullptr && !correlators->all_time_slices)
-    earlier += correlators->samples *
-               times_due(correlators->every, first, number + (temporal || pion_norm_first ? 0 : 1));
-  if (pion_norm != nullptr)
-    earlier += times_due(pion_norm->every, first, number + (temporal && pion_norm_first ? 1 : 0));
-  Wall wall{number, sample, direction};
-  wall.slice = random_slice(watched.random, wall, watched.links.lattice().partition().global[direction],
-                            first, earlier);
+// RANLUX has a slice only where the correlators draw one.
+Wall wall_like_correlators(const Watched& watched, std::int64_t number, int sample) {
+  const auto* correlators = find_monitor<CorrelatorMonitor>(watched.monitors);
+  if (correlators != nullptr && correlators->is_due(number) && !correlators->all_time_slices &&
+      sample < correlators->samples)
+    return random_wall(watched, "", number, sample, time_direction);
+  Wall wall{number, sample, time_direction};
+  wall.slice = random_slice({Generator::philox, watched.random.seed}, wall,
+                            watched.links.lattice().partition().global[time_direction], 0, 0);
   return wall;
 }
 
 std::vector<Correlators> WallMonitor::from_walls(const Watched& watched, std::span<const Wall> walls) const {
   const Lattice& lattice = watched.links.lattice();
-  watched.solver.begin(walls.front().trajectory);
   const SchurOperator q = watched.solver.schur(dirac_parameters(quark));
   std::vector<Correlators> results(walls.size());
   std::vector<System> batch;
@@ -148,7 +151,7 @@ void CorrelatorMonitor::measure(Measurement& out, const Watched& watched,
   std::vector<Wall> walls(wall_count(watched.links.lattice().partition().global));
   for (int i = 0; i < std::ssize(walls); ++i) {
     walls[i] = all_time_slices ? Wall{out.trajectory, 0, time_direction, i}
-                               : random_wall(watched, out.trajectory, i, time_direction);
+                               : random_wall(watched, name, out.trajectory, i, time_direction);
   }
   MeasuredRow pp{"pp", {}};
   MeasuredRow pa{"pa", {}};
@@ -176,7 +179,8 @@ std::vector<config::Key> PionNormMonitor::keys(const MonitorContext& context) {
 
 void PionNormMonitor::measure(Measurement& out, const Watched& watched, const Occasion& /*occasion*/) const {
   constexpr int z_direction = 2;
-  const std::array wall{random_wall(watched, out.trajectory, 0, z_direction)};
+  watched.solver.begin(out.trajectory);  // tmLQCD's operator here has no clover term, and so other low modes
+  const std::array wall{random_wall(watched, name, out.trajectory, 0, z_direction)};
   const std::vector<double> pp = from_walls(watched, wall).front().pp;
   const double mean = std::accumulate(pp.begin(), pp.end(), 0.0) / static_cast<double>(pp.size());
   out.rows = {{"correlator", pp}, {"mean", {mean}}};

@@ -16,6 +16,9 @@ struct Correlators {
 
 Correlators contract(const FullSpinor& propagator, const Wall& source);
 
+// The wall that this sample of the correlators has, or would have.
+Wall wall_like_correlators(const Watched& watched, std::int64_t number, int sample);
+
 struct WallMonitor : Monitor {
   Quark quark;            // not a doublet
   SolverSettings solver;  // solves stop at the action tolerance
@@ -25,7 +28,6 @@ struct WallMonitor : Monitor {
  protected:
   virtual int wall_count(const Extents& /*lattice*/) const { return 1; }
   config::Key quark_key(const MonitorContext& context);
-  Wall random_wall(const Watched& watched, std::int64_t number, int sample, int direction) const;
   std::vector<Correlators> from_walls(const Watched& watched, std::span<const Wall> walls) const;
 };
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -57,6 +58,8 @@ struct Watched {
 struct Occasion {
   std::int64_t due_at;             // the trajectory's number, or 0 on a stored field, where all are due
   const TrajectoryRecord* record;  // for Subject::trajectory
+  // Rows that a monitor has computed for later ones, with which it shares work.
+  mutable std::map<const Monitor*, std::vector<MeasuredRow>> measured_ahead{};
 };
 
 struct Monitor {
@@ -66,8 +69,10 @@ struct Monitor {
   // All but `name` and `every`. `check` then sees them together, and may refuse the node.
   virtual std::vector<config::Key> keys(const MonitorContext& /*context*/) { return {}; }
   virtual void check(const config::Node& /*node*/) const {}
+  // The NAME in its series and files.
+  virtual std::string label() const { return name; }
   // Two of one kind must differ in this, or they would write to the same series.
-  virtual std::string identity() const { return name; }
+  virtual std::string identity() const { return label(); }
 
   virtual bool is_due(std::int64_t trajectory) const { return trefoil::is_due(every, trajectory); }
   virtual void ask(TrajectoryRequest& /*request*/) const {}
@@ -88,7 +93,7 @@ template <class M>
 const M* find_monitor(const MonitorList& monitors, const std::string& name = "") {
   for (const auto& monitor : monitors) {
     const auto* found = dynamic_cast<const M*>(monitor.get());
-    if (found != nullptr && found->name == name) return found;
+    if (found != nullptr && found->label() == name) return found;
   }
   return nullptr;
 }
@@ -105,6 +110,10 @@ M& add_monitor(MonitorList& monitors, int every) {
 config::Key monitor_solver_key(SolverSettings& settings, const MonitorContext& context);
 
 // A sea quark by name, or a valence quark by its parameters.
-config::Binding valence_quark(Quark& quark, const MonitorContext& context);
+enum class Doublets { by_name, allowed };
+config::Binding valence_quark(Quark& quark, const MonitorContext& context,
+                              Doublets doublets = Doublets::by_name);
+
+inline std::string quark_label(const Quark& quark) { return quark.name.empty() ? "valence" : quark.name; }
 
 }  // namespace trefoil

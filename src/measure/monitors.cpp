@@ -6,29 +6,30 @@
 
 #include "base/errors.h"
 #include "profile/profile.h"
+#include "solvers/quark_solver.h"
 
 namespace trefoil {
 namespace {
 
 void add_results(Measurement& out, const Monitor& monitor, const Watched& watched, const Occasion& occasion) {
   const MonitorKind kind = monitor.kind();
+  const std::string name = monitor.label();
   const auto joined = [](const std::string& a, const char* joint, const std::string& b) {
     return b.empty() ? a : a + joint + b;
   };
   Measurement own{out.trajectory, {}, {}};
   try {
-    const profile::Scope scope(kind.key);
+    const profile::Scope scope(joined(kind.key, " ", name));
     monitor.measure(own, watched, occasion);
   } catch (const NumericalError& error) {
-    throw NumericalError(
-        fmt::format("the {} monitor{}: {}", kind.key, joined("", " ", monitor.name), error.what()));
+    throw NumericalError(fmt::format("the {} monitor{}: {}", kind.key, joined("", " ", name), error.what()));
   }
   for (MeasuredRow& row : own.rows) {
-    row.name = joined(joined(kind.key, "/", monitor.name), "/", row.name);
+    row.name = joined(joined(kind.key, "/", name), "/", row.name);
     out.rows.push_back(std::move(row));
   }
   for (MeasuredText& text : own.texts) {
-    if (!monitor.name.empty()) text.file = fmt::format("{}-{}.{}", kind.key, monitor.name, text.file);
+    if (!name.empty()) text.file = fmt::format("{}-{}.{}", kind.key, name, text.file);
     out.texts.push_back(std::move(text));
   }
 }
@@ -38,6 +39,7 @@ void add_results(Measurement& out, const Monitor& monitor, const Watched& watche
 Measurement Monitors::run(std::int64_t label, const Occasion& occasion,
                           std::initializer_list<Subject> subjects) const {
   Measurement out{label, {}, {}};
+  watched_.solver.begin(label);  // so all share one multigrid set-up
   for (const auto& monitor : watched_.monitors) {
     if (monitor->is_due(occasion.due_at) && std::ranges::count(subjects, monitor->kind().subject) > 0)
       add_results(out, *monitor, watched_, occasion);

@@ -24,6 +24,9 @@ const std::array monitor_makers{
     TREFOIL_MONITOR(new_spectrum_monitor),             //
     TREFOIL_MONITOR(new_reversibility_monitor),        //
     TREFOIL_MONITOR(new_correlator_monitor),           //
+    TREFOIL_MONITOR(new_reweighting_monitor),          //
+    TREFOIL_MONITOR(new_meson_monitor),                //
+    TREFOIL_MONITOR(new_low_modes_monitor),            //
     TREFOIL_MONITOR(new_pion_norm_monitor),            //
     TREFOIL_MONITOR(new_flow_monitor),                 //
     TREFOIL_MONITOR(new_polyakov_monitor),             //
@@ -144,9 +147,17 @@ Key monitor_solver_key(SolverSettings& settings, const MonitorContext& context) 
   return key;
 }
 
-Binding valence_quark(Quark& quark, const MonitorContext& context) {
+Binding valence_quark(Quark& quark, const MonitorContext& context, Doublets doublets) {
+  std::vector<Key> keys = config::basic_quark_keys(quark);
+  if (doublets == Doublets::allowed) {
+    keys.back().written_if([&quark] { return !quark.is_doublet; });
+    for (Key& key : config::doublet_keys(quark)) keys.push_back(std::move(key));
+  }
+  const auto check = [&quark](const Node& node) {
+    if (quark.is_doublet && quark.mu != 0) refuse(node, "a doublet has mu_sigma and mu_delta, and no mu");
+  };
   return either(config::quark_reference(quark, context.quarks), Node::Kind::mapping,
-                mapping(config::basic_quark_keys(quark)), [&quark] { return quark.name.empty(); });
+                then(mapping(keys), check), [&quark] { return quark.name.empty(); });
 }
 
 }  // namespace trefoil

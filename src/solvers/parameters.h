@@ -23,6 +23,7 @@ struct SolverSettings {
   Precision inner_precision(bool gpu) const {
     return precision.value_or(gpu ? Precision::half : Precision::full);
   }
+  bool operator==(const SolverSettings&) const = default;
 };
 
 // Empty lists follow from the lattice. One entry for each coarse level.

@@ -14,6 +14,7 @@ bool uses_multigrid(SolverMethod method, const DiracParameters& parameters, cons
                     bool gpu) {
   constexpr double heaviest = 0.0012;
   constexpr std::int64_t fewest_sites = 1 << 17;
+  if (parameters.flavours > 1) return false;
   if (method != SolverMethod::automatic) return method == SolverMethod::multigrid;
   return gpu && volume(lattice) >= fewest_sites && parameters.twist != 0 &&
          std::abs(parameters.twist + parameters.rho / 2) <= heaviest;

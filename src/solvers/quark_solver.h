@@ -13,7 +13,8 @@ namespace multigrid {
 class Multigrid;
 }
 
-// What `method` means for one flavour with these masses. `gpu` is the back end that the choice is for.
+// What `method` means for these masses; a doublet always takes CG. `gpu` is the back end that the choice is
+// for.
 bool uses_multigrid(SolverMethod method, const DiracParameters& parameters, const Extents& lattice, bool gpu);
 
 // Every solve goes through it. A failure is a NumericalError.

@@ -50,7 +50,7 @@ struct NormalInverse {
   const Spinor* y_guess = nullptr;        // close to Q^-1 b, which helps multigrid alone
 };
 
-// D^-1 b for the operator D = A - H on all sites, for one flavour.
+// D^-1 b for the operator D = A - H on all sites.
 struct FullInverse {
   std::function<FullSpinor()> source;
   std::function<void(FullSpinor)> then;

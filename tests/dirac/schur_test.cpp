@@ -125,7 +125,8 @@ TEST(SchurFields, AreRefusedInAnyOtherShape) {
   EXPECT_THROW(light(Spinor(lattice, {.sides = 2})), std::logic_error) << "the second side would get -twist";
   EXPECT_THROW(light.apply(odd, odd.like(Precision::half), even), std::logic_error);
   EXPECT_THROW(light.apply(odd, odd, even, {.y = &even}), std::logic_error);
-  EXPECT_THROW(heavy.apply_even(even_doublet, doublet, &even_doublet), std::logic_error);
+  Spinor rounded = even.like(Precision::single);
+  EXPECT_THROW(light.apply_even(rounded, odd.like(Precision::single), &rounded), std::logic_error);
   EXPECT_THROW(heavy.apply_odd(doublet, doublet, even_doublet, {.divided = true}), std::logic_error);
   EXPECT_THROW(add(odd, 1, even), std::logic_error);
   EXPECT_THROW(dot(odd, doublet), std::logic_error);

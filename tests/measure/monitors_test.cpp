@@ -27,6 +27,11 @@ const std::string monitors_without_sources =
     gauge_monitors + "spectrum: {every: 1, series: [{quark: heavy, file_number: 2}]}\n";
 const std::string all_monitors =
     monitors_without_sources + "correlators: {every: 2, samples: 2}\npion_norm: {every: 3}\n";
+const std::string valence_monitors = R"(
+reweighting: {every: 6, to: {light: {mu: 0.29}, heavy: {kappa: 0.1401}}, samples: 2}
+mesons: {every: 6, quarks: [light, heavy], smearing: {ape: {steps: 2}, gaussian: {steps: 2}}}
+low_modes: {every: 6, quark: light, count: 1, solver: {tolerance: {action: 1e-4}}}
+)";
 
 TrajectoryRecord record_of(std::int64_t number) {
   TrajectoryRecord record;
@@ -98,13 +103,14 @@ TEST(Monitors, ContractionsAreTheBilinearsOfTheirGammaMatrices) {
 TEST(Monitors, OfflineWithHalosEqualsOnlineBitForBit) {
   const reference::Links links = reference::random_links(small_size, 0.2, 5);
   for (const RandomSettings& random : {RandomSettings{Generator::philox, 9}, {Generator::ranlux, 9, 2}}) {
+    const std::string keys = all_monitors + (random.generator == Generator::philox ? valence_monitors : "");
     WatchedField running(links);
-    const Monitors online = running.monitors(all_monitors, random, 4);
+    const Monitors online = running.monitors(keys, random, 4);
     online.after_trajectory(record_of(4));
     auto rows = rows_of(online.after_trajectory(record_of(6)));
     rows.merge(rows_of(online.before_trajectory(7)));
     WatchedField stored(links, {true, true, true, true});
-    EXPECT_EQ(rows_of(stored.monitors(all_monitors, random, 4).on_stored_field(6)), rows);
+    EXPECT_EQ(rows_of(stored.monitors(keys, random, 4).on_stored_field(6)), rows);
   }
 }
 

@@ -1,40 +1,11 @@
 #include <gtest/gtest.h>
 
-#include <Eigen/Eigenvalues>
-
 #include "communication/ranks.h"
-#include "measure/watched_field.h"
-#include "reference/dirac.h"
+#include "measure/dense_spectrum.h"
 #include "support/data.h"
 
 namespace trefoil {
 namespace {
-
-// The eigenvalues of Q^+ Q, from the columns of the reference operator. As a real matrix it has each twice.
-Eigen::VectorXd dense_spectrum(const reference::Links& links, const Quark& quark) {
-  const reference::Dirac dirac(links, quark.kappa, quark.csw, test::boundary_angles);
-  const int size = 12 * links.sites() * (quark.is_doublet ? 2 : 1);
-  std::vector<reference::Quarks> columns;
-  for (int k = 0; k < size; ++k) {
-    if (!reference::is_odd(k / 12 % links.sites(), links.size)) continue;
-    reference::Quarks unit(size);
-    unit[k] = 1;
-    columns.push_back(quark.is_doublet ? dirac.doublet_schur(2 * quark.kappa * quark.mu_sigma,
-                                                             2 * quark.kappa * quark.mu_delta, unit)
-                                       : dirac.schur(0, 0, unit));
-  }
-  const int n = size / 2;
-  Eigen::MatrixXd square(2 * n, 2 * n);
-  for (int i = 0; i < n; ++i) {
-    for (int j = 0; j < n; ++j) {
-      const reference::Complex entry = reference::dot(columns[i], columns[j]);
-      square(i, j) = square(n + i, n + j) = entry.real();
-      square(n + i, j) = entry.imag();
-      square(i, n + j) = -entry.imag();
-    }
-  }
-  return Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(square, Eigen::EigenvaluesOnly).eigenvalues();
-}
 
 TEST(Spectrum, BothEndsAgreeWithDenseDiagonalisation) {
   if (ranks::count() > 1) GTEST_SKIP() << "the lattice is too small to divide";
@@ -45,9 +16,9 @@ TEST(Spectrum, BothEndsAgreeWithDenseDiagonalisation) {
     field.quarks = {quark};
     const std::string keys = "spectrum: {every: 1, series: [{file_number: 3, quark: " + quark.name + "}]}";
     auto rows = test::rows_of(field.monitors(keys).before_trajectory(1));
-    const Eigen::VectorXd exact = dense_spectrum(links, quark);
-    EXPECT_NEAR(rows["spectrum/" + quark.name + "/lowest"].at(0) / exact.minCoeff(), 1, 1e-7);
-    EXPECT_NEAR(rows["spectrum/" + quark.name + "/highest"].at(0) / exact.maxCoeff(), 1, 1e-7);
+    const std::vector<double> exact = test::dense_spectrum(links, quark);
+    EXPECT_NEAR(rows["spectrum/" + quark.name + "/lowest"].at(0) / exact.front(), 1, 1e-7);
+    EXPECT_NEAR(rows["spectrum/" + quark.name + "/highest"].at(0) / exact.back(), 1, 1e-7);
   }
 }
 

@@ -57,6 +57,16 @@ INSTANTIATE_TEST_SUITE_P(
          false,
          {"integrator.levels.0.scheme=2mnfg", "monitor.reversibility.every=1"}},
         {"GaugeWithValenceQuark", false, valence},
+        {"Mesons", true,
+         one_det +
+             Words{"monitor.mesons={quarks: [light, {kappa: 0.1, mu: 2}], source: {point: [0, 0, 0, 0]}}"}},
+        {"SmearedUnitaryMesons",
+         true,
+         {"monitor.mesons={quarks: [light, heavy], samples: 3, smearing: {ape: {steps: 1}, gaussian: {steps: "
+          "1}}}"}},
+        {"Reweighting", true, {"monitor.reweighting={to: {heavy: {mu_delta: 0.51}}, samples: 2}"}},
+        {"LowModes", true,
+         one_det + Words{"monitor.low_modes={quark: light, count: 10, solver: {tolerance: {action: 0.1}}}"}},
         {"OneDeterminant", true, one_det},
         {"OneDeterminantIn16Bits", true, one_det + Words{"solver.precision=half"}},
         {"RatioWithoutClover", true,
