@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "communication/ranks.h"
+#include "io/file.h"
 #include "keys/duration.h"
 #include "start_job.h"
 
@@ -19,9 +20,14 @@ class TuneCommand : public Command {
     return {
         {"RUN", &input_file_, "The input; tuning starts from the checkpoint in its output folder, if any"},
         {"--acceptance", &options_.acceptance, "The least acceptance to aim for"},
-        {"--budget", &budget_, "Time to spend, such as 90s, 20m or 2:00:00 (default: 35 trajectories)"},
+        {"--budget", &budget_,
+         "Time to spend in all jobs together, such as 90s, 20m or 2:00:00 (default: 35 trajectories)"},
         {"--reversibility", &options_.largest_ddh, "The bound on |ddH| that sets the force tolerance"},
-        {"--scale-to", &size_, "X,Y,Z,T: extrapolate the result to this larger lattice"}};
+        {"--scale-to", &size_, "X,Y,Z,T: extrapolate the result to this larger lattice"},
+        {"--state", &state_,
+         "Keep the measurements in this file, and go on from it (default: tune.json in the output folder, "
+         "until the tuning is complete)"},
+        {"--write", &result_, "Write the tuned input to this file, in place of standard output"}};
   }
 
   ExitCode run(const CommonOptions& common) override {
@@ -38,12 +44,20 @@ class TuneCommand : public Command {
     } else if (!size_.empty()) {
       throw InputError("--scale-to takes four extents, as in --scale-to 48,48,48,96");
     }
+    if (state_) options_.state_file = *state_;
+    StopConditions stop;
     const Input input = start_job(input_file_, common);
-    const tune::Outcome outcome = tune::tune(input, output_folder(input_file_, common, ".out"), options_);
-    if (ranks::is_first()) {
-      fmt::print(stderr, "{}", outcome.summary);
-      fmt::print("{}", to_yaml(outcome.input));
+    const auto outcome = tune::tune(input, output_folder(input_file_, common, ".out"), options_, stop);
+    if (!outcome) return ExitCode::submit_again;
+    if (!ranks::is_first()) return ExitCode::done;
+    fmt::print(stderr, "{}", outcome->summary);
+    try {
+      if (result_) write_file(*result_, to_yaml(outcome->input));
+    } catch (const IoError&) {
+      fmt::print("{}", to_yaml(outcome->input));  // so that the work is not lost
+      throw;
     }
+    if (!result_) fmt::print("{}", to_yaml(outcome->input));
     return ExitCode::done;
   }
 
@@ -51,6 +65,8 @@ class TuneCommand : public Command {
   std::string input_file_;
   tune::Options options_;
   std::optional<std::string> budget_;
+  std::optional<std::string> state_;
+  std::optional<std::string> result_;
   std::vector<int> size_;
 };
 

@@ -90,7 +90,10 @@ class Hmc::Trajectory {
     last_progress_ = profile::now();
 
     const Energies initial = heat_baths(random, record);
-    integrate(spec_.integrator.length, record);
+    integrate(spec_.integrator.length, record, [&](const Step& step) {
+      if (request.between_steps && step.outer_steps > 0) return watched_kick(step, request, initial, record);
+      kick(momenta_, step.sizes, ForceUse::kick, record);
+    });
     const Energies final = energies(record);
     record.kinetic_change = final.kinetic - initial.kinetic;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
@@ -158,12 +161,13 @@ class Hmc::Trajectory {
     return {kinetic_energy(momenta_), actions};
   }
 
-  void integrate(double length, TrajectoryRecord& record) {
+  void integrate(double length, TrajectoryRecord& record,
+                 const std::function<void(const Step&)>& plain_kick) {
     const profile::Scope scope("molecular dynamics");
     const Schedule schedule({length, spec_.integrator.levels});
     for (const Step& step : schedule.steps()) {
       if (step.kind == Step::Kind::drift) drift(links_, momenta_, step.size);
-      if (step.kind == Step::Kind::kick) kick(momenta_, step.sizes, ForceUse::kick, record);
+      if (step.kind == Step::Kind::kick) plain_kick(step);
       if (step.kind == Step::Kind::gradient_kick) gradient_kick(step, record);
       if (profile::now() - last_progress_ > seconds_between_progress_lines) {
         last_progress_ = profile::now();
@@ -181,6 +185,24 @@ class Hmc::Trajectory {
         terms_[i]->add_force(forces, -size, of_term(record, i).force);
     }
     forces.finish(solver_, links_);
+  }
+
+  // The momenta between two steps are those half way through the kick that joins them.
+  void watched_kick(const Step& step, const TrajectoryRequest& request, const Energies& initial,
+                    TrajectoryRecord& record) {
+    MomentumField change(links_.lattice());
+    kick(change, step.sizes, ForceUse::kick, record);
+    trefoil::kick(momenta_, change, -0.5);
+    request.between_steps(step.outer_steps, [&] {
+      const profile::Scope scope("energies on the way");
+      Energies now{kinetic_energy(momenta_), initial.terms};
+      SolverWork uncounted;
+      for (std::size_t i = 0; i < terms_.size(); ++i) {
+        if (specs_[i].type->has_force()) now.terms[i] = terms_[i]->action(uncounted);
+      }
+      return now.minus(initial);
+    });
+    trefoil::kick(momenta_, change, -0.5);
   }
 
   void gradient_kick(const Step& step, TrajectoryRecord& record) {
@@ -201,7 +223,8 @@ class Hmc::Trajectory {
   Reversibility integrate_back(const GaugeField& start, const Energies& initial, double dh) {
     const profile::Scope scope("reversibility");
     TrajectoryRecord uncounted = empty_record();
-    integrate(-spec_.integrator.length, uncounted);
+    integrate(-spec_.integrator.length, uncounted,
+              [&](const Step& step) { kick(momenta_, step.sizes, ForceUse::kick, uncounted); });
     const double ddh = energies(uncounted).minus(initial);
     // tmLQCD's H has the gauge action with the opposite sign.
     const double h =

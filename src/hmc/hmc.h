@@ -1,6 +1,7 @@
 // One trajectory of Hybrid Monte Carlo.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct TrajectoryRequest {
   // The checks change neither the chain nor the iteration counts.
   bool measure_forces = false;
   bool check_reversibility = false;
+  // For `tune`. It is called between the outermost level's steps, with the number of those done, and may ask
+  // for the change of H so far, less the terms without a force. That can change multigrid's bits.
+  std::function<void(int steps, const std::function<double()>& change_of_h)> between_steps{};
 };
 
 class Hmc {

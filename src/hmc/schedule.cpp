@@ -53,6 +53,7 @@ class Flattener {
     const SchemeWeights weights = scheme_weights(levels_[level]);
     const double size = length / levels_[level].steps;
     for (int step = 0; step < levels_[level].steps; ++step) {
+      if (level + 1 == std::ssize(levels_) && weights.kicks[0] != 0) outer_steps_ = step;
       for (std::size_t i = 0; i < weights.kicks.size(); ++i) {
         if (levels_[level].scheme == Scheme::two_mn_fg && i == 1) {
           gradient_kicks_.push_back(
@@ -73,13 +74,15 @@ class Flattener {
 
   void flush_kicks() {
     const std::vector<double> none(levels_.size());
-    if (due_ != none) steps_.push_back({Step::Kind::kick, 0, std::exchange(due_, none)});
+    if (due_ != none) steps_.push_back({Step::Kind::kick, 0, std::exchange(due_, none), 0, 0, outer_steps_});
+    outer_steps_ = 0;
     steps_.insert(steps_.end(), gradient_kicks_.begin(), gradient_kicks_.end());
     gradient_kicks_.clear();
   }
 
   std::vector<IntegratorLevel> levels_;
   std::vector<double> due_;
+  int outer_steps_ = 0;  // that the kick which is due closes
   std::vector<Step> gradient_kicks_;
   std::vector<Step> steps_;
 };

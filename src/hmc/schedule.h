@@ -20,6 +20,8 @@ struct Step {
   std::vector<double> sizes;  // kick: one for each level; zero where the level is not due
   int level = 0;              // gradient kick
   double displacement = 0;    // gradient kick: the level's step size squared, over 24
+  // A kick that closes this many steps of the outermost level and opens the next, half for each; else 0.
+  int outer_steps = 0;
 };
 
 // Between two drifts stand at most one kick, and after it the gradient kicks. A negative length integrates

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/gamma_method.h"
-
 namespace trefoil::tune {
 
 double acceptance_at_variance(double variance) { return std::erfc(std::sqrt(variance / 8)); }
@@ -20,13 +18,20 @@ double variance_at_acceptance(double acceptance) {
   return high;
 }
 
-Measured acceptance_from(std::span<const double> dh) {
-  History chances;
-  for (const double value : dh) {
-    chances.add(std::ssize(chances.values), std::isnan(value) ? 0 : 2 / (1 + std::exp(std::abs(value))));
+double chance_of(double dh) { return 2 / (1 + std::exp(std::abs(dh))); }
+
+double chance_along(const std::map<double, double>& energies, double unforced) {
+  constexpr double shortest_stretch = 0.499;
+  double total = 0;
+  int stretches = 0;
+  for (const auto& [start, first] : energies) {
+    for (const auto& [end, last] : energies) {
+      if (end - start < shortest_stretch) continue;
+      total += chance_of(last - first + unforced);
+      ++stretches;
+    }
   }
-  const analysis::Estimate mean = analysis::estimate_mean(chances);
-  return {mean.value, mean.error};
+  return total / stretches;
 }
 
 }  // namespace trefoil::tune

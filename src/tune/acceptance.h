@@ -1,7 +1,7 @@
 // From the distribution of dH to the acceptance, and back.
 #pragma once
 
-#include <span>
+#include <map>
 
 namespace trefoil::tune {
 
@@ -14,8 +14,14 @@ struct Measured {
   double error = 0;
 };
 
-// The mean of 2 / (1 + exp|dH|). By detailed balance it is the acceptance for any distribution of dH, with
-// far less noise than counting has. A dH that is not a number counts as rejected.
-Measured acceptance_from(std::span<const double> dh);
+// By detailed balance the mean of this is the acceptance, for any distribution of dH, with far less noise
+// than counting has.
+double chance_of(double dh);
+
+// The same from the change of H at several times of one trajectory, given as shares of its length from 0
+// to 1. The error of H forgets its past within a step or two, so each stretch of half the length or more is
+// one more sample of dH. `unforced` is the change of the terms without a force, which is known only for the
+// whole.
+double chance_along(const std::map<double, double>& energies, double unforced);
 
 }  // namespace trefoil::tune

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "config/action.h"
+#include "solvers/quark_solver.h"
 #include "tune/rounding.h"
 
 namespace trefoil::tune {
@@ -46,12 +47,12 @@ class Lister {
  public:
   Lister(const HmcSpec& spec, const QuarkFacts& facts) : spec_(spec), facts_(facts) {}
 
-  Candidates list() && {
+  Candidates list(const Extents& lattice) && {
     add(spec_.gauge_term);
     all_.input = {{{gauge_candidate, spec_.gauge_term.level}}, spec_.integrator};
     std::set<std::string> split;
     for (const MonomialSpec& m : spec_.monomials) {
-      all_.input.parts.push_back({add(m), m.level});
+      all_.input.parts.push_back({add(m), m.level, takes_multigrid(m, lattice)});
       const std::string& quark = m.quark.name;
       if (split_of(m) == Split::in_rho && facts_.lowest_eigenvalue.contains(quark)) {
         if (split.insert(quark).second) add_rho_family(m.quark);
@@ -77,7 +78,7 @@ class Lister {
   void add_rho_family(const Quark& quark) {
     const std::vector<MonomialSpec> given = members(spec_, quark.name, Split::in_rho);
     const std::vector<double> ladder = rho_ladder(facts_.lowest_eigenvalue.at(quark.name), quark.mu);
-    Family family{static_cast<int>(ladder.size()), {}};
+    Family family{static_cast<int>(ladder.size()), {}, true};
     for (int from = 0; from < family.last_node; ++from) {
       MonomialSpec m = std::ranges::max(given, {}, [&](const MonomialSpec& other) {
         return std::abs(other.rho[0]) <= std::abs(ladder[from]) ? std::abs(other.rho[0]) : -1;
@@ -106,6 +107,7 @@ class Lister {
         return other.poles[1] >= degree_of(quark) - 1 - from ? other.poles[1] : config::max_degree;
       });
       m.quark.rational = range;
+      if (facts_.polynomial.contains(quark.name)) m.polynomial = facts_.polynomial.at(quark.name);
       for (int to = from + 1; to <= family.last_node; ++to) {
         m.poles = {to == family.last_node ? 0 : range.degree - to, range.degree - 1 - from};
         m.trace_log = m.poles[0] == 0 && trace_logs(given) == 1;
@@ -140,11 +142,27 @@ bool has_corrected_rational(const HmcSpec& spec, const std::string& quark) {
   return !groups.empty() && next == degree_of(groups[0].quark) && corrections == 1 && trace_logs(groups) <= 1;
 }
 
-Candidates list_candidates(const HmcSpec& spec, const QuarkFacts& facts) {
-  return Lister(spec, facts).list();
+Candidates list_candidates(const HmcSpec& spec, const QuarkFacts& facts, const Extents& lattice) {
+  return Lister(spec, facts).list(lattice);
 }
 
-HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan) {
+int Candidates::narrowest_like(int candidate) const {
+  for (const Family& family : families) {
+    for (const auto& [nodes, member] : family.candidates) {
+      if (member == candidate) return family.narrowest(nodes.first);
+    }
+  }
+  return candidate;
+}
+
+bool takes_multigrid(const MonomialSpec& term, const Extents& lattice) {
+  const Geometry any = make_geometry(Partition{{2, 2, 2, 2}});  // the operators do not depend on it
+  return std::ranges::any_of(term.type->work_space(term, any).operators, [&](const DiracParameters& q) {
+    return uses_multigrid(term.solver.method, q, lattice, on_gpu());
+  });
+}
+
+HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan, const Extents& lattice) {
   spec.integrator = plan.integrator;
   spec.monomials.clear();
   for (const Part& part : plan.parts) {
@@ -155,6 +173,8 @@ HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan) {
     MonomialSpec m = candidates.monomials[part.candidate];
     m.name.clear();
     m.level = part.level;
+    if (part.multigrid || takes_multigrid(m, lattice))
+      m.solver.method = part.multigrid ? SolverMethod::multigrid : SolverMethod::cg;
     spec.monomials.push_back(m);
   }
   return spec;

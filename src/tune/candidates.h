@@ -16,18 +16,25 @@ namespace trefoil::tune {
 struct Family {
   int last_node = 1;
   std::map<std::pair<int, int>, int> candidates;  // neighbouring nodes are always joined
+  bool is_ladder = false;                         // of rho, from the lightest mass up
+
+  int narrowest(int node) const { return candidates.at({node, node + 1}); }
 };
 
 struct Candidates {
   std::vector<MonomialSpec> monomials;  // the first is the gauge action
   std::vector<Family> families;         // of the fermions
   Plan input;                           // the input's own monomials are candidates too, though in no family
+
+  // The narrowest candidate that starts at the same node, whose solves are much the same; or itself.
+  int narrowest_like(int candidate) const;
 };
 
 // What the field says about each quark, by name.
 struct QuarkFacts {
-  std::map<std::string, double> lowest_eigenvalue;  // of Q Q^+, for the quarks that `splits_in_rho`
-  std::map<std::string, RationalRange> rational;    // new approximations
+  std::map<std::string, double> lowest_eigenvalue;            // of Q Q^+, for the quarks that `splits_in_rho`
+  std::map<std::string, RationalRange> rational;              // new approximations
+  std::map<std::string, std::array<double, 2>> polynomial{};  // the intervals for their forces
 };
 
 // Whether the quark's det and ratio monomials form one chain that ends at rho = 0.
@@ -36,10 +43,13 @@ bool splits_in_rho(const HmcSpec& spec, const std::string& quark);
 // Whether the quark's rational monomials hold each pole once, and a correction makes the approximation exact.
 bool has_corrected_rational(const HmcSpec& spec, const std::string& quark);
 
-Candidates list_candidates(const HmcSpec& spec, const QuarkFacts& facts);
+Candidates list_candidates(const HmcSpec& spec, const QuarkFacts& facts, const Extents& lattice);
 
-// `spec` with the plan's monomials, yet to be named, and its integrator.
-HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan);
+// Whether a solve of this term goes to multigrid on that lattice, with the present back end.
+bool takes_multigrid(const MonomialSpec& term, const Extents& lattice);
+
+// `spec` with the plan's monomials, yet to be named, and its integrator and solvers.
+HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan, const Extents& lattice);
 
 inline std::string describe(const MonomialSpec& term) { return term.type->tuning_model(term).label; }
 

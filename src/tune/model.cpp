@@ -156,6 +156,7 @@ Prediction Model::predict(const Plan& plan, const Scales& scales) const {
   double calls = 1;    // of a level, by the one above it
   double longest = 1;  // of these calls, over the trajectory's length
   double fermion_kicks = 0;
+  double multigrid_fields = 0;
   for (int level = static_cast<int>(plan.integrator.levels.size()) - 1; level >= 0; --level) {
     const IntegratorLevel& settings = plan.integrator.levels[level];
     const StepShape& step_shape = shape(settings);
@@ -163,18 +164,30 @@ Prediction Model::predict(const Plan& plan, const Scales& scales) const {
 
     const double evaluations = step_shape.force_evaluations(calls * settings.steps);
     const double solves = step_shape.solves(calls * settings.steps);
+    double batch = 0;  // the level's multigrid solves, one by one
+    double dearest = 0;
     for (const Part& part : plan.parts) {
       if (part.level != level) continue;
       const ForceProfile& profile = profiles_[part.candidate];
-      const double solve =
-          profile.force_solve * (scales.force_solves.empty() ? 1 : scales.force_solves[part.candidate]);
-      prediction.seconds += profile.action + solves * solve + evaluations * profile.force_rest;
-      if (profile.force_solve > 0) fermion_kicks = std::max(fermion_kicks, evaluations);
+      const SolveCost& cost = part.multigrid ? profile.multigrid : profile.cg;
+      prediction.seconds += cost.action + evaluations * profile.force_rest;
+      prediction.variance += profile.noise;
+      if (cost.force > 0) fermion_kicks = std::max(fermion_kicks, evaluations);
+      if (part.multigrid) {
+        batch += cost.force;
+        dearest = std::max(dearest, cost.force);
+      } else {
+        prediction.seconds += solves * cost.force;
+      }
     }
+    prediction.seconds += solves * (dearest + shared_.batch_share * (batch - dearest));
+    if (batch > 0) multigrid_fields = std::max(multigrid_fields, step_shape.kicks(calls * settings.steps));
     calls *= settings.steps * step_shape.drifts();
     longest *= step_shape.longest_drift() / settings.steps;
   }
   prediction.seconds += calls * shared_.drift + fermion_kicks * shared_.fermion_kick;
+  if (multigrid_fields > 0)
+    prediction.seconds += shared_.multigrid_setup + multigrid_fields * shared_.multigrid_upkeep;
   prediction.seconds *= scales.seconds;
   prediction.variance *= scales.variance;
   return prediction;

@@ -14,6 +14,7 @@ namespace trefoil::tune {
 struct Part {
   int candidate = 0;
   int level = 0;
+  bool multigrid = false;
 
   bool operator==(const Part&) const = default;
 };
@@ -40,7 +41,6 @@ struct Prediction {
 struct Scales {
   double variance = 1;
   double seconds = 1;
-  std::vector<double> force_solves{};  // for each candidate; none leaves them as they are
 };
 
 class Model {
@@ -49,6 +49,7 @@ class Model {
 
   Prediction predict(const Plan& plan, const Scales& scales) const;
 
+  const ForceProfile& profile(int candidate) const { return profiles_[candidate]; }
   double length() const { return length_; }
   const StepShape& shape(const IntegratorLevel& level) const;
 

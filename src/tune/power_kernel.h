@@ -7,24 +7,23 @@ namespace trefoil::tune {
 
 constexpr int history_points = 4;
 
-// From the power p.F of a site at equally spaced times, its first three differences, then their squares.
+// Notes the power p.F of each site at one of the equally spaced times. At the last it returns the first three
+// differences, then their squares.
 struct PowerDifferences {
   static std::string name() { return "power differences"; }
-  Cost cost() const {
-    return {.bytes = 8.0 * history_points * MomentumView::link_bytes, .flops = 64.0 * history_points};
-  }
+  Cost cost() const { return {.bytes = 8.0 * MomentumView::link_bytes + 8 * history_points, .flops = 64}; }
 
   TREFOIL_INLINE Terms<6> operator()(int site) const {
-    std::array<double, history_points> power{};
-    TREFOIL_UNROLL
-    for (int k = 0; k < history_points; ++k) {
-      for (int mu = 0; mu < 4; ++mu) {
-        const Algebra p = momenta[k](site, mu);
-        const Algebra f = forces[k](site, mu);
-        TREFOIL_UNROLL
-        for (int a = 0; a < 8; ++a) power[k] = mad(p[a], f[a], power[k]);
-      }
+    double now = 0;
+    for (int mu = 0; mu < 4; ++mu) {
+      const Algebra p = momenta(site, mu);
+      const Algebra f = force(site, mu);
+      TREFOIL_UNROLL
+      for (int a = 0; a < 8; ++a) now = mad(p[a], f[a], now);
     }
+    double* power = history + std::size_t{history_points} * site;
+    power[time] = now;
+    if (time + 1 < history_points) return {};
     const double first = power[2] - power[1];
     const double early = first - (power[1] - power[0]);
     const double late = (power[3] - power[2]) - first;
@@ -33,8 +32,10 @@ struct PowerDifferences {
             third * third};
   }
 
-  std::array<MomentumView, history_points> momenta;
-  std::array<MomentumView, history_points> forces;
+  MomentumView momenta;
+  MomentumView force;
+  double* history;
+  int time;
 };
 
 }  // namespace trefoil::tune

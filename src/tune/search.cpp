@@ -12,9 +12,11 @@ namespace {
 
 constexpr int most_levels = 5;
 constexpr double most_steps = 4000;
-constexpr int restarts = 12;
-constexpr int moves_per_restart = 15000;
-constexpr double first_temperature = 0.1;  // in units of the logarithm of the score
+constexpr int restarts_of_a_scout = 3;
+constexpr int restarts_of_a_search = 10;
+constexpr int moves_for_each_node = 1000;
+constexpr double doubt_in_an_estimate = 0.1;  // in the same units as the temperature, in a final search
+constexpr double first_temperature = 0.1;     // in units of the logarithm of the score
 constexpr double last_temperature = 0.002;
 
 struct SchemeChoice {
@@ -49,17 +51,26 @@ constexpr int no_monomial = -1;
 struct Layout {
   std::array<LevelWish, most_levels> levels;  // those without a force are skipped
   std::vector<Cuts> splits;
+  int multigrid_nodes = 0;  // the monomials that start at the first so many nodes use it, if they can
 };
 
 class Annealer {
  public:
-  Annealer(const Model& model, const Candidates& candidates, const Scales& scales, const Goal& goal)
-      : model_(model), candidates_(candidates), scales_(scales), goal_(goal) {}
+  Annealer(const Model& model, const Candidates& candidates, const Scales& scales, const Goal& goal,
+           Search kind)
+      : model_(model),
+        candidates_(candidates),
+        scales_(scales),
+        goal_(goal),
+        is_final_(kind == Search::final) {}
 
   Plan best_plan() {
     Layout best = random_layout();
     double best_energy = energy(best);
-    for (int restart = 0; restart < restarts; ++restart) {
+    int moves_per_restart = moves_for_each_node;
+    for (const Family& family : candidates_.families)
+      moves_per_restart += moves_for_each_node * family.last_node;
+    for (int restart = 0; restart < (is_final_ ? restarts_of_a_search : restarts_of_a_scout); ++restart) {
       Layout current = random_layout();
       double current_energy = energy(current);
       Layout next;
@@ -74,7 +85,8 @@ class Annealer {
         if (!(next_energy < current_energy - temperature * std::log(uniform()))) continue;
         std::swap(current, next);
         current_energy = next_energy;
-        if (current_energy < best_energy) std::tie(best, best_energy) = std::tie(current, current_energy);
+        if (current_energy < best_energy && !(is_final_ && estimates(*plan_of(current)) > 0))
+          std::tie(best, best_energy) = std::tie(current, current_energy);
       }
     }
     return *plan_of(best);
@@ -96,6 +108,7 @@ class Annealer {
         split[node] = std::max(1, split[node - 1] - below(2));
       layout.splits.push_back(split);
     }
+    layout.multigrid_nodes = below(most_levels);
     return layout;
   }
 
@@ -103,7 +116,7 @@ class Annealer {
     const auto rescale = [](LevelWish& level, double factor) {
       level.steps = std::clamp(level.steps * factor, 1.0, most_steps);
     };
-    const int kind = below(layout.splits.empty() ? 3 : 7);
+    const int kind = below(layout.splits.empty() ? 3 : 8);
     LevelWish& level = layout.levels[layout.splits.empty() ? 0 : below(most_levels)];
     const double factor = std::exp(uniform() - uniform());
     if (kind == 0) {
@@ -114,6 +127,8 @@ class Annealer {
       const double before = evaluations_per_step(level);
       level.choice = below(scheme_choices.size());
       rescale(level, before / evaluations_per_step(level));
+    } else if (kind == 3) {
+      layout.multigrid_nodes = std::max(0, layout.multigrid_nodes + 2 * below(2) - 1);
     } else {
       mutate(layout.splits[below(layout.splits.size())]);
     }
@@ -152,7 +167,9 @@ class Annealer {
         const auto edge = family.candidates.find({from, to});
         if (edge == family.candidates.end()) return std::nullopt;
         const bool has_force = candidates_.monomials[edge->second].type->has_force();
-        plan.parts.push_back({edge->second, has_force ? layout.splits[f][from] : 0});
+        const ForceProfile& p = model_.profile(edge->second);
+        const bool multigrid = p.multigrid.force > 0 && (p.cg.force == 0 || from < layout.multigrid_nodes);
+        plan.parts.push_back({edge->second, has_force ? layout.splits[f][from] : 0, multigrid});
         used[plan.parts.back().level] = true;
         to = from;
       }
@@ -169,15 +186,24 @@ class Annealer {
     return plan;
   }
 
+  double estimates(const Plan& plan) const {
+    return static_cast<double>(std::ranges::count_if(
+        plan.parts, [&](const Part& part) { return model_.profile(part.candidate).is_estimate; }));
+  }
+
+  // A final search passes through estimates, as they join the plans that are measured.
   double energy(const Layout& layout) const {
     const std::optional<Plan> plan = plan_of(layout);
-    return plan ? std::log(score(model_.predict(*plan, scales_), goal_)) : INFINITY;
+    if (!plan) return INFINITY;
+    return std::log(score(model_.predict(*plan, scales_), goal_)) +
+           (is_final_ ? doubt_in_an_estimate * estimates(*plan) : 0);
   }
 
   const Model& model_;
   const Candidates& candidates_;
   Scales scales_;
   Goal goal_;
+  bool is_final_;
   std::mt19937 engine_;  // a fixed seed: every rank must find the same plan
 };
 
@@ -191,8 +217,28 @@ double score(const Prediction& prediction, const Goal& goal) {
   return prediction.seconds / acceptance_at_variance(std::min(variance, goal.variance)) * excess;
 }
 
-Plan find_plan(const Model& model, const Candidates& candidates, const Scales& scales, const Goal& goal) {
-  return Annealer(model, candidates, scales, goal).best_plan();
+Plan find_plan(const Model& model, const Candidates& candidates, const Scales& scales, const Goal& goal,
+               Search kind) {
+  return Annealer(model, candidates, scales, goal, kind).best_plan();
+}
+
+Plan adjust_steps(Plan plan, const std::function<double(const Plan&)>& merit) {
+  // Move m changes level m / 2, and the last is none.
+  const int moves = 2 * static_cast<int>(plan.integrator.levels.size()) + 1;
+  double least = merit(plan);
+  for (Plan start; start != plan;) {
+    start = plan;
+    for (int pair = 0; pair < moves * moves; ++pair) {
+      Plan other = start;
+      for (const int move : {pair / moves, pair % moves}) {
+        if (move + 1 == moves) continue;
+        int& steps = other.integrator.levels[move / 2].steps;
+        steps = std::max(1, steps + 2 * (move % 2) - 1);
+      }
+      if (const double value = merit(other); value < least) std::tie(plan, least) = std::tie(other, value);
+    }
+  }
+  return plan;
 }
 
 }  // namespace trefoil::tune

@@ -1,6 +1,8 @@
 // The search for the cheapest plan.
 #pragma once
 
+#include <functional>
+
 #include "tune/candidates.h"
 #include "tune/model.h"
 
@@ -14,7 +16,15 @@ struct Goal {
 // Seconds per accepted trajectory, with a steep penalty for missing the goal.
 double score(const Prediction& prediction, const Goal& goal);
 
-// Simulated annealing over the splits, levels, schemes and steps. The same arguments give the same plan.
-Plan find_plan(const Model& model, const Candidates& candidates, const Scales& scales, const Goal& goal);
+// A scout is quicker, and may choose candidates that are only estimated.
+enum class Search { scout, final };
+
+// Simulated annealing over the splits, levels, solvers, schemes and steps. The same arguments give the same
+// plan.
+Plan find_plan(const Model& model, const Candidates& candidates, const Scales& scales, const Goal& goal,
+               Search kind);
+
+// Adds or takes a step on one or two levels, as long as that lowers `merit`.
+Plan adjust_steps(Plan plan, const std::function<double(const Plan&)>& merit);
 
 }  // namespace trefoil::tune

@@ -18,6 +18,9 @@ class StepShape {
     return steps * evaluations_per_step_ + opening_evaluations_;
   }
 
+  // On different links; the displacement of a force gradient is too small to count.
+  double kicks(double steps) const { return force_evaluations(steps) - steps * gradient_kicks_; }
+
   // In full solves. Of the two in a force-gradient kick, one is looser and the other may start from it.
   double solves(double steps) const { return force_evaluations(steps) - 0.35 * steps * gradient_kicks_; }
 

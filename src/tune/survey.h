@@ -1,51 +1,60 @@
-// Measures the profile of every candidate, on one field after another.
+// Measures the profiles of candidates, and times their solvers.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "tune/candidates.h"
-#include "tune/workbench.h"
+#include "tune/stretch.h"
 
 namespace trefoil::tune {
 
-// The relative residual at which the profiles, and so their costs, are measured.
+// The relative residuals at which the profiles, and so their costs, are measured. A polynomial's error is a
+// smooth function of the links, so it hardly disturbs a difference.
 constexpr double survey_tolerance = 1e-7;
+constexpr double polynomial_survey_tolerance = 1e-5;
 
-// The cost of a solve to this relative residual, over that of one in the survey.
-double solve_cost_factor(double tolerance);
-
-// The same bounds, as relative ones: a source has a norm of about sqrt(6 V).
+// The same bounds, as relative ones.
 SolverSettings relative_settings(SolverSettings settings, std::int64_t volume);
 
-class Survey {
+// Seconds for one force by each solver, on the same field; 0 where it was not tried.
+struct Race {
+  double cg = 0;
+  double multigrid = 0;
+};
+
+// What is known of one candidate.
+struct Tally {
+  std::vector<ForceProfile> samples;  // with the cost of the solver that was used
+  int round = 0;                      // of the last sample, from 1
+  Race race;                          // only for the narrowest candidate that starts at a node
+};
+
+struct Survey {
+  std::vector<Tally> tallies;  // for each candidate
+  SharedCosts shared;
+};
+
+// Collective. Times CG against multigrid along each ladder of rho, and what multigrid's solves share. Where
+// CG is quick, multigrid is tried only if `insist`.
+void race_solvers(Survey& survey, const Candidates& candidates, Workbench& bench, bool insist);
+
+// One round of samples, on the bench's present field. Every call is collective, and leaves the field as it
+// was.
+class Surveyor {
  public:
-  Survey(const Candidates& candidates, const GaugeAction& gauge);
+  Surveyor(Survey& survey, const Candidates& candidates, Workbench& bench);
 
-  // Collective. Adds the bench's field, with fresh momenta and pseudofermions, and leaves the field as it
-  // was.
-  void sample(Workbench& bench);
-
-  int samples() const { return samples_; }
-  Model model(double length) const;
-  // For each candidate, the norm of its force's error over the tolerance.
-  std::vector<double> force_errors() const;
-
-  // Times are the least seen, which leaves out the tuning of launches.
-  struct Tally {
-    ForceProfile sums;
-    double error_squared = 0;
-    double iterations = 0;  // of one force in each sample, summed
-    double seconds_per_iteration = INFINITY;
-    double heat_bath_seconds = INFINITY;
-    double action_factor = 1;  // from the survey's tolerance to that of the action
-  };
+  void measure(int candidate);
 
  private:
+  MonomialSpec spec_to_measure(int candidate) const;
+
+  Survey& survey_;
   const Candidates& candidates_;
-  GaugeAction gauge_;
-  std::vector<Tally> tallies_;
-  SharedCosts shared_{INFINITY, INFINITY};
-  int samples_ = 0;
+  Workbench& bench_;
+  Stretch stretch_;
 };
 
 }  // namespace trefoil::tune

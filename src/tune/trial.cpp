@@ -1,78 +1,77 @@
 #include "tune/trial.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
-
-#include "analysis/gamma_method.h"
-#include "tune/candidates.h"
+#include <numeric>
 
 namespace trefoil::tune {
 namespace {
 
-// The model is good to about a factor 2 in the variance, which is what this many trajectories would tell.
-constexpr double weight_of_prediction = 3;
 constexpr double size_of_a_spike = 5;
-constexpr std::string_view scheme_names[] = {"leapfrog", "2mn", "2mnfg", "2mnposition", "omf4"};
+// The search prefers plans on which the model errs to the good side.
+constexpr double usual_underestimate = 1.2;
+// Of the logarithm of the model's error in var(dH): for any plan; then the change from one plan to another
+// that differs in its steps only, and to one that differs in more.
+constexpr double error_of_model = 0.7;
+constexpr double scatter_with_steps = 0.2;
+constexpr double scatter_with_plans = 0.45;
+constexpr double most_values_in_a_trajectory = 3;
 
-double measured_cost(const Trial& trial) {
-  return analysis::median_of(trial.seconds) / trial.acceptance().value;
+bool differ_in_steps_only(Plan a, Plan b) {
+  for (Plan* plan : {&a, &b}) {
+    for (IntegratorLevel& level : plan->integrator.levels) level = {level.scheme};
+  }
+  return a == b;
 }
 
 }  // namespace
 
+// For a Gaussian, |dH| scatters by 0.76 of its mean.
+Measured Trial::acceptance() const {
+  const double mean = std::reduce(chances.begin(), chances.end()) / static_cast<double>(chances.size());
+  return {mean, 0.76 * (1 - mean) / std::sqrt(evidence())};
+}
+
+double Trial::evidence() const {
+  return static_cast<double>(dh.size()) *
+         std::clamp(plan.integrator.levels.back().steps / 2.5, 1.0, most_values_in_a_trajectory);
+}
+
 bool Trial::has_spike() const {
   const double limit = size_of_a_spike + 4 * std::sqrt(predicted.variance);
-  return std::ranges::any_of(dh, [&](double value) { return !(std::abs(value) < limit); });
+  return std::ranges::any_of(dh, [&](double value) { return std::abs(value) > limit; });
 }
 
-Prediction Trial::belief() const {
-  const auto count = static_cast<double>(dh.size());
-  const double share = count / (count + weight_of_prediction);
-  const double variance =
-      std::pow(variance_at_acceptance(acceptance().value), share) * std::pow(predicted.variance, 1 - share);
-  return {analysis::median_of(seconds), variance, predicted.strain};
-}
-
-std::string describe_levels(const HmcSpec& spec) {
-  std::vector<std::string> lines;
-  for (int level = static_cast<int>(spec.integrator.levels.size()) - 1; level >= 0; --level) {
-    std::vector<std::string> forces;
-    for (const MonomialSpec& monomial : terms_of(spec)) {
-      if (monomial.level == level && monomial.type->has_force()) forces.push_back(describe(monomial));
+// Weighted means of the logarithms. That of a variance from n values has the variance 2.3 / n, and lies
+// 0.6 / n too low. A spike says more about the stability limit than about other plans.
+Scales calibration(std::span<const Trial> trials, const std::function<Prediction(const Plan&)>& model,
+                   const Plan* plan) {
+  double weights = std::pow(error_of_model, -2);
+  double variance = weights * std::log(usual_underestimate);
+  double timed = 0;
+  double seconds = 0;
+  for (const Trial& trial : trials) {
+    const bool is_same = plan != nullptr && trial.plan == *plan;
+    if (trial.dh.empty() || (trial.has_spike() && !is_same)) continue;
+    const Prediction modelled = model(trial.plan);
+    const double scatter = is_same                                                      ? 0
+                           : plan != nullptr && differ_in_steps_only(trial.plan, *plan) ? scatter_with_steps
+                                                                                        : scatter_with_plans;
+    const double weight = 1 / (2.3 / trial.evidence() + scatter * scatter);
+    if (modelled.variance > 0) {
+      weights += weight;
+      variance += weight * (std::log(variance_at_acceptance(trial.acceptance().value) / modelled.variance) +
+                            0.6 / trial.evidence());
     }
-    const auto [scheme, steps, lambda] = spec.integrator.levels[level];
-    const bool has_lambda = scheme != Scheme::leapfrog && scheme != Scheme::omf4;
-    lines.push_back(
-        fmt::format("  level {}: {} x {}{}: {}", level, steps, scheme_names[static_cast<int>(scheme)],
-                    has_lambda ? fmt::format(" (lambda {:.3g})", lambda) : "", fmt::join(forces, ", ")));
+    if (trial.seconds.empty()) continue;
+    // Times scatter little, so the nearest trial decides. The lower median leaves out the tuning of launches.
+    std::vector<double> sorted = trial.seconds;
+    std::ranges::sort(sorted);
+    const double nearness = 1 / (1e-3 + scatter * scatter);
+    timed += nearness;
+    seconds += nearness * std::log(sorted[(sorted.size() - 1) / 2] / modelled.seconds);
   }
-  return fmt::format("{}", fmt::join(lines, "\n"));
-}
-
-std::string comparison_table(const Trial& before, const Trial& after) {
-  std::string table = fmt::format("{:<34}{:>13}{:>13}\n", "", "before", "after");
-  const auto row = [&](std::string_view label, const auto& cell) {
-    table += fmt::format("{:<34}{:>13}{:>13}\n", label, cell(before), cell(after));
-  };
-  const auto digits = [](double value) { return fmt::format("{:.3g}", value); };
-  row("seconds per trajectory, predicted", [&](const Trial& t) { return digits(t.predicted.seconds); });
-  row("                        measured",
-      [&](const Trial& t) { return digits(analysis::median_of(t.seconds)); });
-  row("acceptance, predicted",
-      [&](const Trial& t) { return fmt::format("{:.3f}", t.predicted.acceptance()); });
-  row("            measured, from dH",
-      [](const Trial& t) { return analysis::with_error(t.acceptance().value, t.acceptance().error); });
-  row("seconds per accepted, predicted",
-      [&](const Trial& t) { return digits(t.predicted.seconds / t.predicted.acceptance()); });
-  row("                      measured", [&](const Trial& t) { return digits(measured_cost(t)); });
-  row("step over its stability limit",
-      [&](const Trial& t) { return fmt::format("{:.2f}", t.predicted.strain); });
-  row("trajectories measured", [](const Trial& t) { return std::to_string(t.dh.size()); });
-  return table + fmt::format("The measured gain per accepted trajectory is a factor {:.3g}.\n",
-                             measured_cost(before) / measured_cost(after));
+  return {std::exp(variance / weights), timed > 0 ? std::exp(seconds / timed) : 1};
 }
 
 }  // namespace trefoil::tune

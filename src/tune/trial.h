@@ -1,10 +1,10 @@
-// A plan that is being tried on real trajectories.
+// A plan that is being tried on real trajectories, and what all trials together say of the model.
 #pragma once
 
-#include <string>
+#include <functional>
+#include <span>
 #include <vector>
 
-#include "config/input.h"
 #include "tune/acceptance.h"
 #include "tune/model.h"
 
@@ -12,21 +12,20 @@ namespace trefoil::tune {
 
 struct Trial {
   Plan plan;
-  Input input;
   Prediction predicted;  // before its first trajectory
-  std::vector<double> dh;
-  std::vector<double> seconds;  // of the trajectories without a check
+  std::vector<double> dh{};
+  std::vector<double> chances{};  // of acceptance, from each trajectory's energies along the way
+  std::vector<double> seconds{};  // of the trajectories without a check
 
-  Measured acceptance() const { return acceptance_from(dh); }
+  Measured acceptance() const;
+  // How many independent values of dH would tell as much.
+  double evidence() const;
   bool has_spike() const;
-  // The prediction, corrected by what was measured.
-  Prediction belief() const;
 };
 
-// "level 1: 2 x 2mn (0.19): light det 0.1, heavy poles 0-3", a line for each level, outermost first.
-std::string describe_levels(const HmcSpec& spec);
-
-// Predicted and measured cost and acceptance, before and after.
-std::string comparison_table(const Trial& before, const Trial& after);
+// The factors that take the model's prediction for `plan` to what the trials make likely. Those of the plan
+// itself count fully, and others the less the more they differ. Without a plan, it is for a new one.
+Scales calibration(std::span<const Trial> trials, const std::function<Prediction(const Plan&)>& model,
+                   const Plan* plan);
 
 }  // namespace trefoil::tune

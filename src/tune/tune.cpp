@@ -1,19 +1,14 @@
 #include "tune/tune.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <deque>
 
 #include "base/errors.h"
 #include "base/log.h"
 #include "communication/ranks.h"
-#include "tune/rounding.h"
-#include "tune/search.h"
-#include "tune/survey.h"
-#include "tune/tolerance.h"
-#include "tune/trial.h"
+#include "results/output_folder.h"
+#include "tune/summary.h"
 
 namespace trefoil::tune {
 namespace {
@@ -21,321 +16,311 @@ namespace {
 constexpr double usual_budget_in_trajectories = 35;
 constexpr double smallest_usual_budget = 15;  // seconds
 constexpr double share_of_thermalisation = 0.3;
-constexpr double share_of_input = 0.12;
-constexpr double share_of_survey = 0.22;
-constexpr std::size_t most_input_trajectories = 16;
-constexpr int most_samples = 8;
-constexpr int most_rounds = 4;
-constexpr double useful_trajectories_in_a_round = 9;
-constexpr int fewest_trajectories_in_a_round = 3;
-constexpr int most_trajectories_in_a_round = 20;
-// A plan that has been tried is kept, unless another promises more than this.
-constexpr double gain_worth_a_new_trial = 1.05;
-// A measured variance is uncertain, so it may exceed the goal by this factor.
-constexpr double slack_in_variance = 1.3;
-constexpr double retreat_from_a_spike = 0.85;
-constexpr double surprising_factor = 2;  // in the variance
-constexpr double tightest_tolerance = 1e-12;
+constexpr double share_of_input = 0.1;
+constexpr double share_of_survey = 0.25;        // for rounds after the first
+constexpr double share_of_first_survey = 0.45;  // beyond it, no wider candidate is measured
+constexpr std::size_t most_input_trajectories = 8;
+constexpr int most_rounds = 8;
+constexpr int most_scouts = 6;  // in a round
+// The energies along the way make a trajectory about this much longer.
+constexpr double cost_of_energies = 1.35;
+// A plan that is being tried is kept, unless another promises more than this, and can be judged too.
+constexpr double gain_worth_a_new_trial = 1.06;
+constexpr double trajectories_to_judge = 3;
+constexpr double precise_enough = 0.01;  // the error of an acceptance
+// Force errors of this share of the bound on |ddH| leave a |ddH| of that size, or less.
+constexpr double first_force_error = 1.0 / 3;
+constexpr std::size_t trajectories_between_checks = 8;
+constexpr double seconds_between_saves = 30;
 
-// Puts `hmc` into the input, and reads the result as a user's file would be read.
-Input with_action(Input input, HmcSpec hmc, double force_tolerance) {
-  input.solver = relative_settings(input.solver, volume(input.lattice.size));
-  input.solver.force_tolerance = force_tolerance;
-  for (const MonomialSpec& monomial : hmc.monomials) {
-    std::ranges::find(input.quarks, monomial.quark.name, &Quark::name)->rational = monomial.quark.rational;
-  }
-  input.hmc = std::move(hmc);
-  return parse_input(to_yaml(input), "the tuned input");
-}
+struct Stopped {
+  std::string reason;
+};
 
-Input on_lattice(Input input, const Extents& size) {
-  input.lattice.size = size;
+// The run and its monitors do not matter.
+std::string subject_of(Input input, const Options& options) {
+  input.run = {};
+  input.random = {};
+  input.monitors = {};
   input.lattice.ranks.reset();
-  input.hmc.multigrid.blocks.clear();
-  input.run.start.tile = input.run.start.kind == StartKind::file;
-  return parse_input(to_yaml(input), "--scale-to");
+  return to_yaml(input) + (options.scale_to ? "# scaled to " + size_text(*options.scale_to) : "");
 }
 
 class Tuner {
  public:
-  Tuner(const Input& input, const std::filesystem::path& folder, const Options& options)
+  Tuner(const Input& input, const std::filesystem::path& folder, const Options& options, StopConditions& stop)
       : input_(input),
+        folder_(folder),
         options_(options),
-        bench_(input, folder, options.clock),
-        goal_{variance_at_acceptance(options.acceptance)} {
-    before_.input = input;
+        stop_(stop),
+        file_(options.state_file.value_or(folder / "tune.json")) {
+    const std::string subject = subject_of(input, options);
+    state_ = read_state(file_, subject).value_or(State{});
+    if (state_.spent > 0) log::info("going on from {}, after {:.0f} s", file_.string(), state_.spent);
+    state_.subject = subject;
+    if (state_.force_error == 0) state_.force_error = first_force_error * options.largest_ddh;
   }
 
-  Outcome run() {
-    if (bench_.is_hot_or_cold()) {
-      bench_.thermalise(input_.hmc, share_of_thermalisation * options_.budget.value_or(INFINITY));
-      if (!options_.budget) start_ = options_.clock();
+  std::optional<Outcome> run() {
+    try {
+      prepare();
+      if (state_.rounds == 0) survey_round();
+      time_the_input();
+      while (next_trajectory()) {
+        const double rounds = state_.rounds;
+        if (rounds < most_rounds &&
+            state_.spent_on_survey * (rounds + 1) / rounds < share_of_survey * budget())
+          survey_round();
+      }
+    } catch (const Stopped& stopped) {
+      write_state(file_, state_);
+      log::info("stopped after {:.0f} s: {}. The same command goes on from {}", state_.spent, stopped.reason,
+                file_.string());
+      return std::nullopt;
     }
-    time_the_input();
-    candidates_ = list_candidates(
-        input_.hmc, bench_.quark_facts(input_, volume(options_.scale_to.value_or(input_.lattice.size))));
-    const Model model = survey();
-    predict_the_input(model);
-    choose_tolerance(model);
-    for (int left = most_rounds; left > 0; --left) try_a_plan(model, left);
-
-    const Trial& best = *best_trial();
-    calibrate(model, best);
-    Outcome outcome = conclude(model, best);
-    if (options_.scale_to) extrapolate(outcome, model, *options_.scale_to);
+    const Outcome outcome = conclude(input_, options_, planner(), state_);
+    if (options_.state_file) save();
+    std::error_code ignored;
+    if (!options_.state_file && ranks::is_first()) std::filesystem::remove(file_, ignored);
     return outcome;
   }
 
  private:
-  double spent() const { return options_.clock() - start_; }
+  double budget() const { return options_.budget.value_or(state_.usual_budget); }
+  double left() const { return budget() - state_.spent; }
 
-  void run_input() {
-    const Probe probe = bench_.advance(input_.hmc);
-    before_.dh.push_back(probe.dh);
-    before_.seconds.push_back(probe.seconds);
-    log::info("the input: dH {:+.3g} in {:.3g} s", probe.dh, probe.seconds);
+  const Planner& planner() {
+    if (!planner_) planner_.emplace(input_, options_, candidates_, state_);
+    return *planner_;
   }
 
-  // The first trajectory also pays for tuning launches.
-  void time_the_input() {
-    run_input();
-    run_input();
-    if (std::isnan(before_.dh[0]) && std::isnan(before_.dh[1])) {
-      throw NumericalError("the input's own trajectories fail, and tuning needs them to run");
+  // It is made on first use, as a tuning that has spent its budget needs no field.
+  Workbench& bench() {
+    if (bench_) return *bench_;
+    bench_.emplace(input_, folder_, options_.clock, state_.draws);
+    if (bench_->is_hot_or_cold()) {
+      const double seconds = bench_->seconds_of([&] {
+        bench_->thermalise(input_.hmc, share_of_thermalisation * options_.budget.value_or(INFINITY),
+                           [&] { stop_if_due(std::nullopt); });
+      });
+      if (options_.budget && state_.spent == 0) state_.spent = seconds;
     }
-    before_.seconds.erase(before_.seconds.begin());
-    budget_ = options_.budget.value_or(
-        std::max(usual_budget_in_trajectories * before_.seconds[0], smallest_usual_budget));
-    log::info("the budget is {:.0f} s", budget_);
+    return *bench_;
   }
 
-  // The input's trajectories carry the field from one sample to the next.
-  Model survey() {
-    Survey survey(candidates_, input_.hmc.gauge);
-    double survey_seconds = 0;
-    for (bool goes_on = true; goes_on;) {
-      const int samples = survey.samples();
-      goes_on = samples < 2 || (samples < most_samples &&
-                                survey_seconds * (samples + 1) / samples < share_of_survey * budget_);
-      if (goes_on) {
-        survey_seconds += bench_.seconds_of([&] { survey.sample(bench_); });
-        log::info("survey {}, over {} candidate monomials", survey.samples(), candidates_.monomials.size());
+  void stop_if_due(std::optional<double> next_seconds) const {
+    if (const std::optional<std::string> reason = stop_.reason(next_seconds)) throw Stopped{*reason};
+  }
+
+  // A lost state costs only time, so a folder that cannot be written does not end the job.
+  void save() {
+    saved_at_ = state_.spent;
+    try {
+      write_state(file_, state_);
+    } catch (const IoError& error) {
+      log::warning("{}", error.what());
+    }
+  }
+
+  // One piece of work, before which the job may stop. Its time goes to the budget, and is returned.
+  double work(double forecast, const std::function<void()>& job) {
+    constexpr double margin = 1.3;
+    if (state_.spent - saved_at_ > seconds_between_saves) save();
+    Workbench& on = bench();
+    stop_if_due(has_progress_ ? std::optional(margin * forecast) : std::nullopt);
+    const double seconds = on.seconds_of(job);
+    state_.spent += seconds;
+    state_.draws = on.draws();
+    return seconds;
+  }
+
+  // The pieces of the survey are of a kind, so the longest so far is the forecast.
+  void survey_work(const std::function<void()>& job) {
+    const double seconds = work(longest_survey_work_, job);
+    longest_survey_work_ = std::max(longest_survey_work_, seconds);
+    state_.spent_on_survey += seconds;
+    planner_.reset();
+  }
+
+  void prepare() {
+    const std::int64_t sites = volume(input_.lattice.size);
+    if (!state_.has_facts) {
+      survey_work([&] {
+        state_.facts = bench().quark_facts(input_, volume(options_.scale_to.value_or(input_.lattice.size)));
+      });
+      state_.has_facts = has_progress_ = true;
+    }
+    candidates_ = list_candidates(input_.hmc, state_.facts, input_.lattice.size);
+    state_.survey.tallies.resize(candidates_.monomials.size());
+    state_.before.plan = candidates_.input;
+    if (state_.has_raced) return;
+    const bool is_asked_for = std::ranges::any_of(input_.hmc.monomials, [](const MonomialSpec& m) {
+      return m.solver.method == SolverMethod::multigrid;
+    });
+    const bool is_large = sites >= fewest_sites_to_time_multigrid;
+    if ((is_large || (is_asked_for && !options_.scale_to)) && bench().fits_multigrid())
+      survey_work([&] { race_solvers(state_.survey, candidates_, bench(), is_asked_for); });
+    state_.has_raced = true;
+  }
+
+  // The input's monomials and the narrowest candidates come first. A wider one is measured only when a search
+  // wants it on the strength of its estimate, and from then on in every round.
+  void survey_round() {
+    const int round = state_.rounds + 1;
+    std::optional<Surveyor> surveyor;
+    const auto measure = [&](int candidate) {
+      Tally& tally = state_.survey.tallies[candidate];
+      if (tally.round == round) return;
+      if (!surveyor) {
+        survey_work([&] {
+          bench().next_draw();
+          surveyor.emplace(state_.survey, candidates_, bench());
+        });
       }
-      const std::size_t next = before_.dh.size() + 1;
-      if (next <= most_input_trajectories &&
-          static_cast<double>(next) * before_.seconds[0] < share_of_input * budget_) {
-        run_input();
-        goes_on = true;
-      }
-    }
-    force_errors_ = survey.force_errors();
-    return survey.model(input_.hmc.integrator.length);
-  }
-
-  void predict_the_input(const Model& model) {
-    Scales scales;
-    for (const MonomialSpec& m : candidates_.monomials) {
-      scales.force_solves.push_back(
-          solve_cost_factor(relative_settings(m.solver, volume(input_.lattice.size)).force_tolerance));
-    }
-    before_.plan = candidates_.input;
-    before_.predicted = model.predict(before_.plan, scales);
-    scales_.seconds = before_.belief().seconds / before_.predicted.seconds;
-    // The input may be far from the plans to come, so it says only a little about their errors.
-    scales_.variance =
-        std::clamp(std::sqrt(before_.belief().variance / before_.predicted.variance), 0.5, 2.0);
-  }
-
-  // `tolerance` is that of the most sensitive force.
-  double tolerance_of(std::size_t candidate, double tolerance) const {
-    const double error = force_errors_[candidate];
-    return error > 0 ? matching_tolerance(error, largest_error_, tolerance) : tolerance;
-  }
-
-  Input input_for(const Plan& plan, double tolerance) const {
-    Candidates candidates = candidates_;
-    for (std::size_t i = 0; i < candidates.monomials.size(); ++i) {
-      SolverSettings& settings = candidates.monomials[i].solver;
-      settings = relative_settings(settings, volume(input_.lattice.size));
-      settings.force_tolerance = tolerance_of(i, tolerance);
-    }
-    return with_action(input_, realise(input_.hmc, candidates, plan), tolerance);
-  }
-
-  void set_tolerance(double tolerance) {
-    tolerance_ = tolerance;
-    scales_.force_solves.clear();
-    for (std::size_t i = 0; i < force_errors_.size(); ++i)
-      scales_.force_solves.push_back(solve_cost_factor(tolerance_of(i, tolerance)));
-  }
-
-  void choose_tolerance(const Model& model) {
-    if (input_.hmc.monomials.empty()) return;
-    largest_error_ = std::ranges::max(force_errors_);
-    set_tolerance(survey_tolerance);
-    const Plan plan = find_plan(model, candidates_, scales_, goal_);
-    largest_error_ = 0;
-    for (const Part& part : plan.parts)
-      largest_error_ = std::max(largest_error_, force_errors_[part.candidate]);
-    const auto rehearse = [&](double tolerance, bool check) {
-      return bench_.rehearse(input_for(plan, tolerance).hmc, check);
+      survey_work([&] { surveyor->measure(candidate); });
+      tally.round = round;
+      has_progress_ = true;
     };
-    set_tolerance(loosest_tolerance(rehearse, options_.largest_ddh, tightest_tolerance));
-    bench_.next_draw();
+    log::info("survey {}", round);
+    for (int candidate = 0; candidate < std::ssize(candidates_.monomials); ++candidate) {
+      const std::size_t samples = state_.survey.tallies[candidate].samples.size();
+      const bool is_due = candidates_.monomials[candidate].type->has_force()
+                              ? samples > 0 || candidates_.narrowest_like(candidate) == candidate
+                              : samples == 0;
+      if (is_due) measure(candidate);
+    }
+    if (state_.usual_budget == 0) {
+      state_.before.predicted = planner().here(state_.before.plan);
+      state_.usual_budget =
+          std::max(usual_budget_in_trajectories * state_.before.predicted.seconds, smallest_usual_budget);
+      log::info("the input should take {:.3g} s for a trajectory; the budget is {:.0f} s",
+                state_.before.predicted.seconds, budget());
+    }
+    for (int scout = 0; scout < most_scouts && state_.spent_on_survey < share_of_first_survey * budget();
+         ++scout) {
+      Plan plan;
+      survey_work([&] { plan = planner().search(Search::scout); });
+      std::erase_if(plan.parts,
+                    [&](const Part& part) { return state_.survey.tallies[part.candidate].round > 0; });
+      if (plan.parts.empty()) break;
+      for (const Part& part : plan.parts) {
+        if (bench().fits(candidates_.monomials[part.candidate])) measure(part.candidate);
+      }
+    }
+    if (surveyor) bench().next_draw();
+    state_.rounds = round;
+    is_time_to_search_ = true;
   }
 
-  double merit(const Trial& trial) const {
-    return score(trial.belief(), {slack_in_variance * goal_.variance, goal_.strain});
-  }
-
-  Trial* best_trial() {
-    const auto best = std::ranges::min_element(trials_, {}, [&](const Trial& trial) { return merit(trial); });
-    return best == trials_.end() ? nullptr : &*best;
-  }
-
-  Trial& next_trial(const Model& model) {
-    const Plan plan = find_plan(model, candidates_, scales_, goal_);
-    const Prediction predicted = model.predict(plan, scales_);
-    Trial* best = best_trial();
-    if (best != nullptr && merit(*best) <= gain_worth_a_new_trial * score(predicted, goal_)) return *best;
-    if (const auto same = std::ranges::find(trials_, plan, &Trial::plan); same != trials_.end()) return *same;
-    Trial& trial = trials_.emplace_back(Trial{plan, input_for(plan, tolerance_), predicted, {}, {}});
-    log::info("trying, for a predicted {:.3g} s and acceptance {:.2f}:\n{}", predicted.seconds,
-              predicted.acceptance(), describe_levels(trial.input.hmc));
-    return trial;
-  }
-
-  void check_reversibility(Trial& trial) {
-    const Probe probe = bench_.advance(input_for(trial.plan, tolerance_).hmc, true);
+  Probe add_trajectory(Trial& trial, const HmcSpec& spec, bool check, double forecast) {
+    Probe probe;
+    work(forecast, [&] { probe = bench().advance(spec, check); });
+    has_progress_ = true;
     trial.dh.push_back(probe.dh);
-    // An unstable trajectory is irreversible at any tolerance.
-    if (trial.has_spike()) return;
-    largest_ddh_ = std::max(largest_ddh_, probe.ddh);
-    if (probe.ddh <= options_.largest_ddh || input_.hmc.monomials.empty()) return;
-    set_tolerance(std::max(tidy(tolerance_ * options_.largest_ddh / (3 * probe.ddh)), tightest_tolerance));
-    log::info("|ddH| was {:.1e}, so the force tolerance is now {:g}", probe.ddh, tolerance_);
-    largest_ddh_ = bench_.advance(input_for(trial.plan, tolerance_).hmc, true).ddh;
+    trial.chances.push_back(probe.chance);
+    if (!check && probe.seconds > 0) trial.seconds.push_back(probe.seconds);
+    return probe;
   }
 
-  void calibrate(const Model& model, const Trial& trial) {
-    const Prediction modelled = model.predict(trial.plan, scales_);
-    scales_.variance *= trial.belief().variance / modelled.variance;
-    scales_.seconds *= trial.belief().seconds / modelled.seconds;
-  }
-
-  // A new plan needs enough trajectories to be judged. What is left after that goes to the best one so far.
-  void try_a_plan(const Model& model, int rounds_left) {
-    const double left = budget_ - spent();
-    const double affordable = trials_.empty() ? INFINITY : left / best_trial()->belief().seconds;
-    if (affordable < fewest_trajectories_in_a_round) return;
-    Trial& trial = affordable < useful_trajectories_in_a_round ? *best_trial() : next_trial(model);
-    const double rounds = std::floor(left / trial.predicted.seconds / useful_trajectories_in_a_round);
-    const double end =
-        spent() + (budget_ - spent()) / std::clamp(rounds, 1.0, static_cast<double>(rounds_left));
-    if (trial.dh.empty()) check_reversibility(trial);
-    trial.input = input_for(trial.plan, tolerance_);
-    for (int count = 1; count < most_trajectories_in_a_round; ++count) {
-      const Probe probe = bench_.advance(trial.input.hmc);
-      trial.dh.push_back(probe.dh);
-      trial.seconds.push_back(probe.seconds);
-      const bool hopeless = trial.has_spike() || trial.belief().variance > 4 * goal_.variance;
-      if (count + 1 >= fewest_trajectories_in_a_round && (hopeless || spent() + probe.seconds > end)) break;
-    }
-    log::info("measured {:.3g} s and acceptance {:.2f} over {} trajectories", trial.belief().seconds,
-              trial.acceptance().value, trial.dh.size());
-    // A plan that fails near its stability limit says more about that limit than about other plans.
-    const double scale_before = scales_.variance;
-    calibrate(model, trial);
-    const bool is_strained = trial.predicted.strain > retreat_from_a_spike * goal_.strain;
-    if (trial.has_spike() || (is_strained && scales_.variance > surprising_factor * scale_before)) {
-      goal_.strain = std::min(goal_.strain, retreat_from_a_spike * trial.predicted.strain);
-      if (is_strained) scales_.variance = std::min(scales_.variance, surprising_factor * scale_before);
+  // Only a large budget has room for the comparison.
+  void time_the_input() {
+    const double seconds = cost_of_energies * state_.before.predicted.seconds;
+    const double affordable = std::min<double>(share_of_input * budget() / seconds, most_input_trajectories);
+    while (affordable >= 2 && static_cast<double>(state_.before.dh.size() + 1) <= affordable &&
+           left() > seconds) {
+      log::info("a trajectory of the input:");
+      add_trajectory(state_.before, input_.hmc, false, seconds);
     }
   }
 
-  std::string summary(const Trial& best) const {
-    std::string text = fmt::format("\nBefore:\n{}\nAfter:\n{}\n\n{}", describe_levels(input_.hmc),
-                                   describe_levels(best.input.hmc), comparison_table(before_, best));
-    if (!input_.hmc.monomials.empty()) {
-      text += fmt::format(
-          "With force tolerances from {:g} up, the largest |ddH| was {:.1e}; the bound is {:g}.\n",
-          tolerance_, largest_ddh_, options_.largest_ddh);
+  double cost_of(const Plan& plan) { return cost_of_energies * planner().here(plan).seconds; }
+
+  void choose_trial() {
+    const Trial* current = state_.current < 0 ? nullptr : &state_.trials[state_.current];
+    const bool must_change = current == nullptr || current->has_spike();
+    if (!must_change && (!is_time_to_search_ || left() < trajectories_to_judge * cost_of(current->plan)))
+      return;
+    is_time_to_search_ = false;
+    Plan plan;
+    work(0, [&] { plan = planner().search(Search::final); });
+    if (!must_change) {
+      // Other steps for a plan that is known are the safer change.
+      const Plan adjusted = planner().conclusion();
+      if (planner().merit(adjusted) < gain_worth_a_new_trial * planner().merit(plan)) plan = adjusted;
+      const double gain = plan == adjusted ? 1.01 : gain_worth_a_new_trial;
+      if (planner().merit(current->plan) <= gain * planner().merit(plan)) return;
     }
-    if (best.has_spike() || best.acceptance().value < options_.acceptance - 0.1) {
-      text += "Warning: no plan was confirmed at the target acceptance. Give a larger --budget.\n";
-    }
-    if (largest_ddh_ > options_.largest_ddh) text += "Warning: the bound on |ddH| was not met.\n";
-    return text + fmt::format("Tuning took {:.0f} s, as much as {:.1f} trajectories of the input.\n", spent(),
-                              spent() / before_.belief().seconds);
+    state_.current =
+        static_cast<int>(std::ranges::find(state_.trials, plan, &Trial::plan) - state_.trials.begin());
+    if (state_.current == std::ssize(state_.trials)) state_.trials.push_back({plan, planner().here(plan)});
+    const Prediction predicted = planner().here(plan);
+    log::info("trying, for a predicted {:.3g} s, var(dH) {:.3g} and strain {:.2f}:\n{}", predicted.seconds,
+              predicted.variance, predicted.strain, describe_levels(planner().spec_here(plan)));
   }
 
-  // If the best trial fell short, it gets more steps: a small change, and in the safe direction.
-  Outcome conclude(const Model& model, const Trial& best) const {
-    const Goal goal{slack_in_variance * goal_.variance, goal_.strain};
-    Plan plan = best.plan;
-    int& steps = plan.integrator.levels.back().steps;
-    Prediction predicted = model.predict(plan, scales_);
-    for (; predicted.variance > goal.variance || (best.has_spike() && predicted.strain > goal.strain);
-         predicted = model.predict(plan, scales_))
-      ++steps;
-
-    Outcome outcome{input_for(plan, tolerance_), summary(best)};
-    if (plan != best.plan) {
-      outcome.summary += fmt::format(
-          "That fell short of the target, so the result has {} outer steps, for a predicted acceptance of "
-          "{:.2f}.\n",
-          steps, predicted.acceptance());
-    }
-    if (!options_.scale_to && !before_.has_spike() && before_.acceptance().value >= options_.acceptance &&
-        merit(before_) <= score(predicted, goal)) {
-      outcome.input = input_;
-      outcome.summary += "The input meets the target at no more cost, and is returned as it is.\n";
-    }
-    return outcome;
+  // One trajectory is one draw of ddH, so a half of the bound already tightens the tolerances. In double
+  // precision a solve is the same on the way back, and only the noise in dH limits them.
+  void judge_reversibility(double ddh) {
+    constexpr double share_of_exact_solver = 1e-3;
+    constexpr double largest_force_error = 5e-3;
+    const double load = ddh / options_.largest_ddh;
+    double factor = load > 0.5 ? std::max(0.25 / load, 0.01) : 1;
+    if (load < share_of_exact_solver && state_.largest_ddh < 0)
+      factor = std::max(largest_force_error / state_.force_error, 1.0);
+    state_.largest_ddh = std::max(state_.largest_ddh, ddh) * factor;
+    if (factor == 1 || input_.hmc.monomials.empty()) return;
+    state_.force_error *= factor;
+    planner_.reset();
+    log::info("|ddH| was {:.1e}, so the force tolerances change by a factor {:.2g}", ddh, factor);
   }
 
-  // Costs and the variances of dH and ddH all grow with the volume.
-  void extrapolate(Outcome& outcome, const Model& model, const Extents& size) {
-    const double growth =
-        static_cast<double>(volume(size)) / static_cast<double>(volume(input_.lattice.size));
-    set_tolerance(tidy(tolerance_ / std::sqrt(growth)));
-    scales_.variance *= growth;
-    scales_.seconds *= growth;
-    const Plan plan = find_plan(model, candidates_, scales_, goal_);
-    outcome.input = on_lattice(input_for(plan, tolerance_), size);
-    outcome.summary += fmt::format(
-        "\nScaled to {}, for a predicted acceptance of {:.2f}:\n{}\nThis is an extrapolation, and no "
-        "trajectory has "
-        "confirmed it. A larger lattice has lower modes: tune again there.\n",
-        size_text(size), model.predict(plan, scales_).acceptance(), describe_levels(outcome.input.hmc));
+  // Returns whether there was one.
+  bool next_trajectory() {
+    if (left() <= 0) return false;
+    choose_trial();
+    Trial& trial = state_.trials[state_.current];
+    const double cost = cost_of(trial.plan);
+    if (left() < cost / 2 ||
+        (!trial.dh.empty() && trial.acceptance().error < precise_enough / planner().growth() &&
+         trial.dh.size() >= trajectories_between_checks && !is_time_to_search_))
+      return false;
+    // The first trajectory of all also tunes launches, so its time would say little anyway.
+    const bool check = state_.largest_ddh < 0 ? left() > (trajectories_to_judge + 1) * cost
+                                              : (trial.dh.size() + 1) % trajectories_between_checks == 0;
+    const Probe probe = add_trajectory(trial, planner().spec_here(trial.plan), check, (check ? 2 : 1) * cost);
+    // An unstable trajectory is irreversible at any tolerance. The variance of ddH grows with the volume.
+    if (check && !trial.has_spike()) judge_reversibility(probe.ddh * std::sqrt(planner().growth()));
+    is_time_to_search_ |= trial.dh.size() > 1 && std::has_single_bit(trial.dh.size());
+    return true;
   }
 
   const Input& input_;
+  const std::filesystem::path& folder_;
   const Options& options_;
-  double start_ = options_.clock();
-  double budget_ = 0;
-  Workbench bench_;
-  Goal goal_;
-  Scales scales_;
-  double tolerance_ = input_.solver.force_tolerance;
-  std::vector<double> force_errors_;  // of each candidate, over its tolerance
-  double largest_error_ = 0;          // in the first plan
-  double largest_ddh_ = 0;
+  StopConditions& stop_;
+  std::filesystem::path file_;
+  State state_;
   Candidates candidates_;
-  Trial before_;
-  std::deque<Trial> trials_;
+  std::optional<Workbench> bench_;
+  std::optional<Planner> planner_;
+  double saved_at_ = 0;
+  double longest_survey_work_ = 0;
+  bool has_progress_ = false;  // until then only a signal or the stop file ends this job
+  bool is_time_to_search_ = true;
 };
 
 }  // namespace
 
-Outcome tune(const Input& input, const std::filesystem::path& folder, const Options& options) {
+std::optional<Outcome> tune(const Input& input, const std::filesystem::path& folder, const Options& options,
+                            StopConditions& stop) {
   if (options.scale_to) {
     on_lattice(input, *options.scale_to);  // so that a bad size is refused before the work
     if (volume(*options.scale_to) < volume(input.lattice.size)) {
       throw InputError("--scale-to must name a lattice at least as large as the input's");
     }
   }
-  return Tuner(input, folder, options).run();
+  stop.watch(input.run.wall_time, FolderNames{folder}.stop_file());
+  return Tuner(input, folder, options, stop).run();
 }
 
 }  // namespace trefoil::tune

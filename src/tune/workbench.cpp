@@ -1,7 +1,10 @@
 #include "tune/workbench.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <ctime>
+#include <ranges>
 
 #include "base/errors.h"
 #include "base/log.h"
@@ -13,7 +16,9 @@
 #include "hmc/term.h"
 #include "hmc/zolotarev.h"
 #include "results/output_folder.h"
+#include "run/resources.h"
 #include "solvers/matrix_function.h"
+#include "tune/acceptance.h"
 #include "tune/rounding.h"
 
 namespace trefoil::tune {
@@ -22,11 +27,18 @@ namespace {
 // A long chain sees lower modes than a few trajectories do, and a wider range costs only a cheap pole.
 constexpr double room_below_spectrum = 10;
 constexpr double room_above_spectrum = 1.25;
+// A mode below a polynomial's interval costs acceptance, and one above it the trajectory. The ends of the
+// spectrum move less on a large lattice.
+constexpr std::array polynomial_margins{0.65, 1.25};
+constexpr std::array steady_polynomial_margins{0.8, 1.12};
+constexpr std::int64_t fewest_sites_of_a_steady_spectrum = 1 << 17;
 constexpr double largest_dh_of_correction = 0.02;
 // So small a correction is computed in single precision, at the usual action tolerance.
 constexpr double largest_error_for_single_precision = 5e-6;
 constexpr double eigenvalue_tolerance = 0.02;
 constexpr int most_thermalising_trajectories = 60;
+constexpr int most_energies = 8;  // along a trajectory
+constexpr double hopeless_dh = 1000;
 constexpr int turns_of_a_steady_plaquette = 6;
 
 // Unrelated to the numbers that the chain has used, or will use.
@@ -43,11 +55,13 @@ double work_clock() {
   return ranks::broadcast_value(static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec));
 }
 
-Workbench::Workbench(const Input& input, const std::filesystem::path& folder, Clock clock)
+Workbench::Workbench(const Input& input, const std::filesystem::path& folder, Clock clock, std::int64_t draws)
     : clock_(clock),
-      hmc_(input.hmc),
+      input_(input),
+      available_bytes_(-ranks::max(-static_cast<double>(free_memory()))),
       simulation_(input, partition_that_fits(input)),
-      random_(probe_generator(input.random), 0) {
+      random_(probe_generator(input.random), 0),
+      number_(draws) {
   const FolderNames names{folder};
   const Start& start = input.run.start;
   std::string origin = start.file;
@@ -65,6 +79,7 @@ Workbench::Workbench(const Input& input, const std::filesystem::path& folder, Cl
     if (start.kind == StartKind::cold) cold_start(links());
   }
   log::info("tuning on {}, with plaquette {:.6f}", origin, plaquette(links()));
+  next_draw();
 }
 
 double Workbench::seconds_of(const std::function<void()>& job) const {
@@ -74,19 +89,35 @@ double Workbench::seconds_of(const std::function<void()>& job) const {
 }
 
 std::unique_ptr<Term> Workbench::make(const MonomialSpec& term) {
-  return term.type->make(term, hmc_, links(), solver());
+  return term.type->make(term, hmc(), links(), solver());
 }
 
-RandomStream& Workbench::noise() {
-  random_.begin_trajectory(number_);
-  return random_;
+void Workbench::next_draw() {
+  random_.begin_trajectory(++number_);
+  solver().begin(number_);
 }
 
-TrajectoryRecord Workbench::trajectory(const HmcSpec& spec, bool thermalising, bool check_reversibility) {
-  return Hmc(spec, links(), solver()).run({number_, thermalising, false, check_reversibility}, random_);
+bool Workbench::fits(const MonomialSpec& term) const {
+  Input larger = input_;
+  larger.hmc.monomials.push_back(term);
+  return !on_gpu() ||
+         static_cast<double>(estimate_memory(larger, simulation_.lattice.partition())) <= available_bytes_;
 }
 
-void Workbench::thermalise(const HmcSpec& spec, double seconds) {
+bool Workbench::fits_multigrid() const {
+  const auto light = std::ranges::find_if(input_.quarks, [](const Quark& quark) { return !quark.rational; });
+  if (light == input_.quarks.end()) return false;
+  const bool does = fits({.quark = *light, .solver = {.method = SolverMethod::multigrid, .precision = {}}});
+  if (!does) log::info("multigrid is left out, for lack of memory");
+  return does;
+}
+
+TrajectoryRecord Workbench::trajectory(const HmcSpec& spec, TrajectoryRequest request) {
+  request.number = number_;
+  return Hmc(spec, links(), solver()).run(request, random_);
+}
+
+void Workbench::thermalise(const HmcSpec& spec, double seconds, const std::function<void()>& before_each) {
   const double end = now() + seconds;
   double last = plaquette(links());
   double last_change = 0;
@@ -94,7 +125,8 @@ void Workbench::thermalise(const HmcSpec& spec, double seconds) {
   int count = 0;
   for (; count < most_thermalising_trajectories && turns < turns_of_a_steady_plaquette && now() < end;
        ++count) {
-    const double next = trajectory(spec, true, false).plaquette;
+    before_each();
+    const double next = trajectory(spec, {.thermalising = true}).plaquette;
     next_draw();
     if ((next - last) * last_change < 0) ++turns;
     last_change = next - last;
@@ -108,33 +140,40 @@ void Workbench::thermalise(const HmcSpec& spec, double seconds) {
 }
 
 Probe Workbench::advance(const HmcSpec& spec, bool check_reversibility) {
-  Probe probe{NAN, 0, check_reversibility ? INFINITY : 0};
-  probe.seconds = seconds_of([&] {
-    try {
-      const TrajectoryRecord record = trajectory(spec, false, check_reversibility);
-      probe.dh = record.dh;
-      if (record.reversibility) probe.ddh = std::abs(record.reversibility->ddh);
-      for (std::size_t i = 0; i < spec.monomials.size() && record.accepted; ++i) {
-        if (const auto& range = record.monomials[i].spectrum) {
-          SpectralRange& seen = seen_.try_emplace(spec.monomials[i].quark.name, *range).first->second;
-          seen = seen.joined(*range);
-        }
-      }
-    } catch (const NumericalError& error) {
-      log::warning("a trial trajectory failed: {}", error.what());
+  const int steps = spec.integrator.levels.back().steps;
+  const int stride = (steps + most_energies - 1) / most_energies;
+  std::map<double, double> energies{{0, 0}};
+  double start = now();
+  const auto between_steps = [&](int done, const std::function<double()>& change_of_h) {
+    if (done % stride != 0) return;
+    double& energy = energies[static_cast<double>(done) / steps];
+    start += seconds_of([&] { energy = change_of_h(); });
+    if (!(std::abs(energy) < hopeless_dh)) throw NumericalError("the integrator is unstable");
+  };
+  Probe probe{hopeless_dh};
+  try {
+    const TrajectoryRecord record =
+        trajectory(spec, {.check_reversibility = check_reversibility, .between_steps = between_steps});
+    probe = {record.dh, 0, now() - start, record.reversibility ? std::abs(record.reversibility->ddh) : 0};
+    double unforced = 0;
+    std::string times = fmt::format("gauge {:.2g}", record.gauge.force.seconds);
+    for (std::size_t i = 0; i < spec.monomials.size(); ++i) {
+      const MonomialRecord& m = record.monomials[i];
+      if (!spec.monomials[i].type->has_force()) unforced += m.action_change;
+      times +=
+          fmt::format(", {} {:.2g} + {:.2g}", describe(spec.monomials[i]), m.force.seconds, m.action.seconds);
     }
-  });
+    energies[1] = record.dh - unforced;
+    probe.chance = chance_along(energies, unforced);
+    log::info("dH {:+.3g} in {:.3g} s{}; on the way {:+.2g}; without a force {:+.2g}", probe.dh,
+              probe.seconds,
+              check_reversibility ? fmt::format(", with the way back to |ddH| {:.1e}", probe.ddh) : "",
+              fmt::join(std::views::values(energies), " "), unforced);
+    log::info("  seconds for forces + actions: {}", times);
+  } catch (const NumericalError& error) {
+    log::warning("a trial trajectory failed: {}", error.what());
+  }
   next_draw();
-  log::debug("dH {:+.4g}, |ddH| {:.1e}, {:.3g} s", probe.dh, probe.ddh, probe.seconds);
-  return probe;
-}
-
-Probe Workbench::rehearse(const HmcSpec& spec, bool check_reversibility) {
-  GaugeField start(simulation_.lattice);
-  start.copy_from(links());
-  const Probe probe = advance(spec, check_reversibility);
-  --number_;
-  links().copy_from(start);
   return probe;
 }
 
@@ -142,9 +181,8 @@ SpectralRange Workbench::spectrum(const Quark& quark) {
   Spinor start(simulation_.lattice, quark.is_doublet ? 2 : 1);
   noise().gaussian(start);
   SolverWork work;
-  SpectralRange range =
+  const SpectralRange range =
       extreme_eigenvalues(solver().schur(dirac_parameters(quark)), start, eigenvalue_tolerance, work);
-  if (seen_.contains(quark.name)) range = range.joined(seen_.at(quark.name));
   log::info("the spectrum of {} spans [{:.3g}, {:.3g}]", quark.name, range.low, range.high);
   return range;
 }
@@ -156,6 +194,10 @@ QuarkFacts Workbench::quark_facts(const Input& input, std::int64_t volume) {
       facts.lowest_eigenvalue[quark.name] = spectrum(quark).low;
     } else if (has_corrected_rational(input.hmc, quark.name)) {
       SpectralRange range = spectrum(quark);
+      const bool is_steady =
+          volume == simulation_.lattice.global_volume() && volume >= fewest_sites_of_a_steady_spectrum;
+      const auto [below, above] = is_steady ? steady_polynomial_margins : polynomial_margins;
+      facts.polynomial[quark.name] = {tidy(below * range.low), tidy(above * range.high)};
       // A larger lattice has lower modes, of which only the user can know.
       if (volume > simulation_.lattice.global_volume() && quark.rational) {
         range.low = std::min(range.low, room_below_spectrum * quark.rational->low);

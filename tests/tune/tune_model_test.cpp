@@ -6,8 +6,9 @@
 #include "config/input.h"
 #include "hmc/schedule.h"
 #include "tune/acceptance.h"
+#include "tune/profiles.h"
 #include "tune/search.h"
-#include "tune/tolerance.h"
+#include "tune/trial.h"
 
 namespace trefoil::tune {
 namespace {
@@ -16,16 +17,13 @@ namespace {
 ForceProfile oscillators(double count, double omega, double seconds) {
   const double k = omega * omega;
   const double m2 = count * k * 4 * k / 1.5;  // the model scales up what is measured site by site
-  return {{m2, m2 * 4 * k, m2 * 16 * k * k},
-          count * k,
-          count * k * k,
-          count * k * k * k,
-          k * k,
-          k,
-          0,
-          seconds,
-          0,
-          0};
+  return {.power_moments = {m2, m2 * 4 * k, m2 * 16 * k * k},
+          .force_squared = count * k,
+          .curvature = count * k * k,
+          .curvature_squared = count * k * k * k,
+          .hessian_squared = k * k,
+          .stiffness = k,
+          .cg = {seconds, 0}};
 }
 
 double simulated_variance(const Integrator& integrator, double omega) {
@@ -64,7 +62,7 @@ integrator:
 }
 
 // Lighter monomials are dearer, and wider ones have larger forces.
-Model made_up_model(const Candidates& candidates) {
+std::vector<ForceProfile> made_up_profiles(const Candidates& candidates) {
   std::vector<ForceProfile> profiles{oscillators(1e5, 5, 0)};
   profiles[0].force_rest = 1;
   for (std::size_t i = 1; i < candidates.monomials.size(); ++i) {
@@ -76,7 +74,14 @@ Model made_up_model(const Candidates& candidates) {
     profiles.push_back(has_force ? oscillators(1e4 * std::pow(heavy - light / 2, 2), 2, 3 / light)
                                  : ForceProfile{});
   }
-  return {profiles, {0.5, 2}, 1};
+  return profiles;
+}
+
+constexpr RationalRange made_up_range{8, 1e-3, 4.5};
+
+Candidates made_up_candidates() {
+  const Input input = two_plus_two();
+  return list_candidates(input.hmc, {{{"light", 1e-5}}, {{"heavy", made_up_range}}}, input.lattice.size);
 }
 
 TEST(StepShape, KnowsTheTextbookValues) {
@@ -119,21 +124,106 @@ TEST(Acceptance, FollowsFromTheDistributionOfDh) {
   const double variance = variance_at_acceptance(0.85);
   std::mt19937 engine(1);
   std::normal_distribution<double> normal(variance / 2, std::sqrt(variance));
-  std::vector<double> dh(4000);
-  for (double& value : dh) value = normal(engine);
-  const Measured acceptance = acceptance_from(dh);
-  EXPECT_NEAR(acceptance.value, 0.85, 3 * acceptance.error);
-  EXPECT_LT(acceptance.error, 0.002);
-  EXPECT_EQ(acceptance_from(std::vector<double>{NAN, 0}).value, 0.5);
+  double mean = 0;
+  for (int i = 0; i < 4000; ++i) mean += chance_of(normal(engine)) / 4000;
+  EXPECT_NEAR(mean, 0.85, 0.005);
+}
+
+TEST(Acceptance, TakesEachLongStretchOfATrajectory) {
+  EXPECT_DOUBLE_EQ(chance_along({{0, 0}, {1, 0.3}}, 0.1), chance_of(0.4));
+  EXPECT_DOUBLE_EQ(chance_along({{0, 0}, {1.0 / 3, 0.5}, {2.0 / 3, -0.2}, {1, 0.1}}, 0),
+                   (chance_of(0.2) + chance_of(0.1) + chance_of(0.4)) / 3);
+}
+
+TEST(Calibration, TrustsThePlansOwnTrialsMost) {
+  const auto plan_with = [](Scheme scheme, int steps) { return Plan{{{0, 0}}, {1, {{scheme, steps}}}}; };
+  const Plan tried = plan_with(Scheme::two_mn, 8);
+  const Plan near = plan_with(Scheme::two_mn, 9);
+  const auto model = [](const Plan&) { return Prediction{10, 0.1}; };
+  std::vector<Trial> trials{{tried,
+                             model(tried),
+                             std::vector(40, 0.5),
+                             std::vector(40, acceptance_at_variance(0.4)),
+                             {90, 20, 21}}};
+  const Scales own = calibration(trials, model, &tried);
+  EXPECT_NEAR(own.variance, 4, 0.2);
+  EXPECT_NEAR(own.seconds, 2.1, 1e-9);
+  EXPECT_LT(calibration(trials, model, &near).variance, own.variance);
+  EXPECT_LT(calibration(trials, model, nullptr).variance, calibration(trials, model, &near).variance);
+  EXPECT_GT(calibration(trials, model, nullptr).variance, 2);
+  trials[0].dh[0] = 1000;
+  EXPECT_EQ(calibration(trials, model, nullptr).variance, calibration({}, model, nullptr).variance);
+}
+
+TEST(TuneModel, CountsMultigridsSetUpUpkeepAndBatches) {
+  const Model model({{}, {.cg = {9, 0}, .multigrid = {2, 0}}, {.cg = {5, 0}, .multigrid = {1, 0}}},
+                    {.multigrid_setup = 100, .multigrid_upkeep = 10, .batch_share = 0.5}, 1);
+  const auto seconds = [&](bool first, bool second) {
+    return model.predict({{{1, 0, first}, {2, 0, second}}, {1, {{Scheme::two_mn, 3}}}}, {}).seconds;
+  };
+  EXPECT_EQ(seconds(false, false), 7 * (9 + 5));
+  EXPECT_EQ(seconds(true, false), 100 + 7 * (10 + 2 + 5));
+  EXPECT_EQ(seconds(true, true), 100 + 7 * (10 + 2 + 0.5));
+}
+
+TEST(Search, TakesMultigridWhereItPaysForItsUpkeep) {
+  const Candidates candidates = made_up_candidates();
+  std::vector<ForceProfile> profiles = made_up_profiles(candidates);
+  for (const auto& [nodes, candidate] : candidates.families[0].candidates)
+    profiles[candidate].multigrid = {60, 0};
+  for (const double upkeep : {20.0, 1e5}) {
+    const Model model(profiles, {.drift = 0.5, .fermion_kick = 2, .multigrid_upkeep = upkeep}, 1);
+    const Plan plan = find_plan(model, candidates, {}, {variance_at_acceptance(0.85)}, Search::scout);
+    for (const MonomialSpec& m : realise(two_plus_two().hmc, candidates, plan, {4, 4, 4, 4}).monomials) {
+      if (m.quark.name == "light" && m.rho[0] == 0) {
+        EXPECT_EQ(m.solver.method == SolverMethod::multigrid, upkeep < 100);
+      } else if (m.quark.name == "heavy" || m.rho[0] > 0.1) {
+        EXPECT_NE(m.solver.method, SolverMethod::multigrid) << describe(m);
+      }
+    }
+  }
+}
+
+TEST(Search, EndsOnCandidatesThatAreMeasured) {
+  const Candidates candidates = made_up_candidates();
+  const std::vector<ForceProfile> truth = made_up_profiles(candidates);
+  Survey survey;
+  for (int i = 0; i < std::ssize(truth); ++i) {
+    survey.tallies.emplace_back();
+    if (candidates.narrowest_like(i) == i) survey.tallies.back().samples = {truth[i]};
+  }
+  const Model model(profiles_of(survey, candidates), {0.5, 2}, 1);
+  const auto estimates = [&](Search kind) {
+    return std::ranges::count_if(find_plan(model, candidates, {}, {0.15}, kind).parts, [&](const Part& part) {
+      return survey.tallies[part.candidate].samples.empty();
+    });
+  };
+  EXPECT_GT(estimates(Search::scout), 0);
+  EXPECT_EQ(estimates(Search::final), 0);
+}
+
+TEST(Scaling, AllowsForTheLowerModesOfALargerLattice) {
+  MonomialSpec lightest{.quark = {.name = "light", .kappa = 0.125, .mu = 0.004, .rational = {}}};
+  EXPECT_NEAR(lowering_of_modes(lightest, 8e-6, 1), 1, 1e-12);
+  EXPECT_NEAR(lowering_of_modes(lightest, 8e-6, 1000), 2, 1e-4) << "down to (2 twist)^2";
+  EXPECT_EQ(lowering_of_modes(lightest, 0.1, 1000), 1) << "a heavy quark has no low modes";
+  lightest.rho[0] = 0.1;
+  EXPECT_NEAR(lowering_of_modes(lightest, 8e-6, 1000), 1, 1e-3);
+
+  const ForceProfile small = oscillators(100, 3, 1);
+  const Plan plan{{{0, 0}}, {1, {{Scheme::two_mn, 10}}}};
+  const Prediction here = Model({small}, {}, 1).predict(plan, {});
+  const Prediction there = Model({scaled_up(small, 16, 2)}, {}, 1).predict(plan, {});
+  EXPECT_NEAR(there.variance / here.variance, 32, 1e-9);
+  EXPECT_NEAR(there.seconds / here.seconds, 16 * std::sqrt(2), 1e-9);
 }
 
 TEST(Search, MeetsItsGoalAndKeepsThePhysics) {
   const Input input = two_plus_two();
-  const RationalRange range{8, 1e-3, 4.5};
-  const Candidates candidates = list_candidates(input.hmc, {{{"light", 1e-5}}, {{"heavy", range}}});
-  const Model model = made_up_model(candidates);
+  const Candidates candidates = made_up_candidates();
+  const Model model(made_up_profiles(candidates), {0.5, 2}, 1);
   const Goal goal{variance_at_acceptance(0.85)};
-  const Plan plan = find_plan(model, candidates, {}, goal);
+  const Plan plan = find_plan(model, candidates, {}, goal, Search::scout);
   const Prediction predicted = model.predict(plan, {});
   EXPECT_GT(predicted.acceptance(), 0.845);
   EXPECT_LT(predicted.strain, 1.01 * goal.strain);
@@ -144,8 +234,8 @@ TEST(Search, MeetsItsGoalAndKeepsThePhysics) {
   }
 
   Input tuned = input;
-  tuned.hmc = realise(input.hmc, candidates, plan);
-  tuned.quarks[1].rational = range;
+  tuned.hmc = realise(input.hmc, candidates, plan, input.lattice.size);
+  tuned.quarks[1].rational = made_up_range;
   EXPECT_TRUE(input_changes(input, parse_input(to_yaml(tuned))).refused.empty());
 }
 
@@ -165,39 +255,6 @@ TEST(Rational, CoversTheSpectrumMoreExactlyInALargerVolume) {
   EXPECT_LT(small.low, 1e-4);
   EXPECT_GT(small.high, 4);
   EXPECT_GT(rational_for({2e-4, 3.5}, 1 << 25).degree, small.degree);
-}
-
-TEST(Tolerance, GivesEachForceTheSameErrorWithinLimits) {
-  EXPECT_EQ(matching_tolerance(50, 50, 2e-7), 2e-7);
-  EXPECT_EQ(matching_tolerance(2, 50, 2e-7), 5e-6);
-  EXPECT_EQ(matching_tolerance(100, 50, 2e-7), 1e-7);
-  EXPECT_EQ(matching_tolerance(1e-9, 50, 2e-9), 2e-6);
-  EXPECT_EQ(matching_tolerance(0.05, 50, 2e-6), 1e-4);
-}
-
-TEST(Tolerance, IsTheLoosestThatPassesBothChecks) {
-  for (const double slope : {1e2, 1e4, 1e6}) {
-    const double by_ddh = loosest_tolerance(
-        [&](double t, bool) {
-          return Probe{0.1, 1, slope * t};
-        },
-        3e-3, 1e-12);
-    EXPECT_LT(slope * by_ddh, 1.5e-3);
-    EXPECT_GT(slope * by_ddh, 3e-4);
-  }
-  const double by_dh = loosest_tolerance(
-      [](double t, bool) {
-        return Probe{0.1 + 1e5 * t, 1, 0};
-      },
-      3e-3, 1e-12);
-  EXPECT_LT(1e5 * by_dh, 0.03);
-  EXPECT_GT(1e5 * by_dh, 0.003);
-  const auto fails_when_loose = [](double t, bool) {
-    return t > 2e-8 ? Probe{NAN, 1, INFINITY} : Probe{0.1, 1, 1e-3};
-  };
-  EXPECT_LE(loosest_tolerance(fails_when_loose, 3e-3, 1e-12), 2e-8);
-  const auto erratic = [](double t, bool) { return Probe{0.1, 1, t == 1e-6 ? 5e-3 : 1e-5}; };
-  EXPECT_LT(loosest_tolerance(erratic, 3e-3, 1e-12), 1e-6) << "a lucky draw must not overrule a failure";
 }
 
 }  // namespace

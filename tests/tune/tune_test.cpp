@@ -4,11 +4,12 @@
 #include "analysis/chains.h"
 #include "analysis/compare/compare.h"
 #include "analysis/report/page.h"
+#include "base/errors.h"
 #include "io/file.h"
 #include "profile/profile.h"
 #include "run/chain.h"
 #include "tune/acceptance.h"
-#include "tune/survey.h"
+#include "tune/profiles.h"
 
 namespace trefoil::tune {
 namespace {
@@ -44,6 +45,12 @@ double counted_seconds() {
   return flops / 1e9;
 }
 
+double acceptance_of(const std::vector<double>& dh) {
+  double total = 0;
+  for (const double value : dh) total += chance_of(value);
+  return total / static_cast<double>(dh.size());
+}
+
 TEST(Tune, ContinuesTheChainWithFewerIterations) {
   const test::RunFolder folder;
   const Input input = parse_input(wasteful_input);
@@ -53,7 +60,9 @@ TEST(Tune, ContinuesTheChainWithFewerIterations) {
   Options options;
   options.budget = 1;
   options.clock = counted_seconds;
-  Input tuned = tune(input, folder.path(), options).input;
+  StopConditions stop;
+  Input tuned = tune(input, folder.path(), options, stop).value().input;
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "tune.json"));
   EXPECT_EQ(read_file(folder.path() / "conf.save"), checkpoint);
   EXPECT_EQ(tuned.hmc.integrator.length, 1);
 
@@ -62,7 +71,7 @@ TEST(Tune, ContinuesTheChainWithFewerIterations) {
   const analysis::RunData run = analysis::read_run(folder.path());
   const History iterations = run.table.history(&TrajectoryRow::total_iterations);
   EXPECT_LT(iterations.values.back(), 0.7 * iterations.values[5]);
-  EXPECT_GT(acceptance_from(run.dh().from(6).values).value, 0.6);
+  EXPECT_GT(acceptance_of(run.dh().from(6).values), 0.6);
 
   EXPECT_EQ(run.details.last_without_accept_step, 3);
   EXPECT_EQ(run.monitors.spectra.at(0).name, "heavy");
@@ -73,21 +82,25 @@ TEST(Tune, ContinuesTheChainWithFewerIterations) {
   }
 }
 
-TEST(Tune, TheModelPredictsTheVarianceOfDh) {
-  Input input = parse_input(R"(
+constexpr const char* gauge_input = R"(
 lattice: {size: [4, 4, 2, 2]}
 action: {gauge: {type: wilson, beta: 5.6}}
 integrator: {levels: [{scheme: 2mn, steps: 6}]}
-)");
+run: {trajectories: 20, thermalise: 15, checkpoint_every: 0}
+)";
+
+TEST(Tune, TheModelAndTheEnergiesOnTheWayPredictTheVarianceOfDh) {
+  Input input = parse_input(gauge_input);
   Workbench bench(input, "no such folder");
-  bench.thermalise(input.hmc, INFINITY);
-  const Candidates candidates = list_candidates(input.hmc, {});
-  Survey survey(candidates, input.hmc.gauge);
+  bench.thermalise(input.hmc, INFINITY, [] {});
+  const Candidates candidates = list_candidates(input.hmc, {}, input.lattice.size);
+  Survey survey{{{}}, {}};
   for (int sample = 0; sample < 10; ++sample) {
     bench.advance(input.hmc);
-    survey.sample(bench);
+    Surveyor(survey, candidates, bench).measure(gauge_candidate);
+    bench.next_draw();
   }
-  const Model model = survey.model(1);
+  const Model model(profiles_of(survey, candidates), {}, 1);
   for (const IntegratorLevel level : {IntegratorLevel{Scheme::leapfrog, 14, 0},
                                       {Scheme::two_mn, 6, 0.19},
                                       {Scheme::two_mn, 6, 0.23},
@@ -95,11 +108,48 @@ integrator: {levels: [{scheme: 2mn, steps: 6}]}
                                       {Scheme::omf4, 3, 0}}) {
     input.hmc.integrator.levels = {level};
     std::vector<double> dh(80);
-    for (double& value : dh) value = bench.advance(input.hmc).dh;
+    double on_the_way = 0;
+    for (double& value : dh) {
+      const Probe probe = bench.advance(input.hmc);
+      value = probe.dh;
+      on_the_way += probe.chance / static_cast<double>(dh.size());
+    }
     const double predicted = model.predict({candidates.input.parts, input.hmc.integrator}, {}).variance;
-    const double measured = variance_at_acceptance(acceptance_from(dh).value);
+    const double measured = variance_at_acceptance(acceptance_of(dh));
     EXPECT_LT(std::abs(std::log(predicted / measured)), std::log(3)) << level.steps << " steps";
+    EXPECT_NEAR((1 - on_the_way) / (1 - acceptance_of(dh)), 1, 0.25) << level.steps << " steps";
   }
+}
+
+TEST(Tune, GoesOnFromItsStateInShortJobs) {
+  const test::RunFolder folder;
+  Input input = parse_input(gauge_input);
+  run_to_the_end(input, folder.path());
+  input.run.wall_time = 1e-9;  // each job does one piece of work
+  Options options{.budget = 0.3, .scale_to = Extents{8, 8, 4, 4}, .clock = counted_seconds};
+  const auto job = [&](const Input& of) {
+    StopConditions stop;
+    return tune(of, folder.path(), options, stop);
+  };
+  ASSERT_FALSE(job(input));
+  const std::string state = read_file(folder.path() / "tune.json");
+  Input other = input;
+  other.hmc.gauge.beta = 5.7;
+  EXPECT_THROW(job(other), InputError);
+  for (const std::string& spoilt : {state.substr(0, state.size() / 2), std::string(R"({"version": 2})")}) {
+    folder.write("tune.json", spoilt);
+    EXPECT_THROW(job(input), InputError);
+  }
+  folder.write("tune.json", state);
+
+  std::optional<Outcome> outcome;
+  int jobs = 1;
+  for (; !outcome && jobs < 200; ++jobs) outcome = job(input);
+  ASSERT_TRUE(outcome);
+  EXPECT_GT(jobs, 5);
+  EXPECT_EQ(outcome->input.lattice.size, options.scale_to);
+  EXPECT_EQ(outcome->summary.find("Warning"), std::string::npos) << outcome->summary;
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "tune.json"));
 }
 
 TEST(Compare, SeesBeyondTheDigitsOfOutputData) {
