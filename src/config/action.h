@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "config/input.h"
-#include "dirac/quark_keys.h"
 
 namespace trefoil::config {
 

@@ -64,13 +64,6 @@ Binding monomial_keys(MonomialSpec& m, const KeyContext& context) {
   return {read, [keys] { return keys().write(); }, [keys] { return keys().shape(); }};
 }
 
-void place_trace_logs(std::vector<MonomialSpec>& monomials, const Node& node) {
-  for (std::size_t i = 0; i < monomials.size(); ++i) {
-    if (node.children[i].find("trace_log") == nullptr)
-      monomials[i].trace_log = usual_trace_log(monomials[i], monomials);
-  }
-}
-
 void name_monomials(std::vector<MonomialSpec>& monomials, const Node& node) {
   std::vector<std::string> taken{gauge_name};
   for (std::size_t i = 0; i < monomials.size(); ++i) {
@@ -121,7 +114,10 @@ Binding action_keys(Input& input) {
                                  [context](MonomialSpec& m) { return monomial_keys(m, context); });
   const auto complete = [&hmc](const Node& node) {
     name_monomials(hmc.monomials, node);
-    place_trace_logs(hmc.monomials, node);
+    for (std::size_t i = 0; i < hmc.monomials.size(); ++i) {
+      MonomialSpec& m = hmc.monomials[i];
+      if (node.children[i].find("trace_log") == nullptr) m.trace_log = usual_trace_log(m, hmc.monomials);
+    }
   };
   return mapping({
       gauge_type->keys(hmc.gauge_term, context)

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "config/action.h"
 #include "config/keys.h"
+#include "hmc/schedule.h"
 #include "keys/text.h"
 #include "keys/yaml.h"
 #include "solvers/solve.h"
@@ -15,8 +16,6 @@
 namespace trefoil {
 namespace config {
 namespace {
-
-constexpr double max_link_updates = 1e6;
 
 void check_ranks(const LatticeSettings& lattice, const Node& root) {
   for (int mu = 0; lattice.ranks && mu < 4; ++mu) {
@@ -44,18 +43,13 @@ void check_levels(const HmcSpec& hmc, const Node& root) {
   for (std::size_t i = 0; i < hmc.monomials.size(); ++i) {
     use(hmc.monomials[i].level, fmt::format("action.monomials.{}.level", i));
   }
-  double updates = 1;
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    if (i > 0 && !is_used[i])
-      refuse(root, fmt::format("integrator.levels.{}", i), "no monomial is on this level");
-    constexpr std::array updates_per_step{1, 2, 2, 3, 5};
-    updates *= levels[i].steps * updates_per_step[static_cast<std::size_t>(levels[i].scheme)];
+  for (std::size_t i = 1; i < levels.size(); ++i) {
+    if (!is_used[i]) refuse(root, fmt::format("integrator.levels.{}", i), "no monomial is on this level");
   }
-  if (updates > max_link_updates) {
-    refuse(root, "integrator.levels",
-           fmt::format("{:.3g} link updates are above the limit of {:.0f}; steps count for each call from "
-                       "the level above",
-                       updates, max_link_updates));
+  try {
+    require_feasible(hmc.integrator);
+  } catch (const InputError& error) {
+    refuse(root, "integrator.levels", error.what());
   }
 }
 

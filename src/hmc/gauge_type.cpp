@@ -15,8 +15,6 @@ class GaugeTerm : public Term {
   void add_force(Kick& kick, double weight, SolverWork& work) override {
     as_monomial("gauge", work, [&] { gauge_kick(kick.momenta, *links_, couplings_, -weight); });
   }
-  void drop_pseudofermion() override {}
-  std::optional<SpectralRange> spectrum() const override { return std::nullopt; }
 
  private:
   GaugeAction couplings_;

@@ -36,11 +36,6 @@ MonomialRecord& of_term(TrajectoryRecord& record, std::size_t term) {
   return term == 0 ? record.gauge : record.monomials[term - 1];
 }
 
-ForceSize size_of(const MomentumField& force) {
-  const SquaredForce squared = squared_force(force);
-  return {squared.mean, squared.max};
-}
-
 }  // namespace
 
 class Hmc::Trajectory {
@@ -241,7 +236,8 @@ class Hmc::Trajectory {
       SolverWork uncounted;
       terms_[i]->add_force(force, 1, uncounted);
       force.finish(solver_, links_);
-      of_term(record, i).force_size = size_of(momenta_);
+      const SquaredForce squared = squared_force(momenta_);
+      of_term(record, i).force_size = {squared.mean, squared.max};
     }
   }
 

@@ -1,7 +1,6 @@
 // A term of the action with a pseudofermion.
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "hmc/term.h"

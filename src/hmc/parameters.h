@@ -43,11 +43,15 @@ struct IntegratorLevel {
   Scheme scheme = Scheme::two_mn;
   int steps = 1;  // for each call from the level above
   double lambda = 0.1931833275037836;
+
+  bool operator==(const IntegratorLevel&) const = default;
 };
 
 struct Integrator {
   double length = 1;
   std::vector<IntegratorLevel> levels;  // innermost first
+
+  bool operator==(const Integrator&) const = default;
 };
 
 struct HmcSpec {

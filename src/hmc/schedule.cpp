@@ -87,6 +87,8 @@ class Flattener {
   std::vector<Step> steps_;
 };
 
+}  // namespace
+
 void require_feasible(const Integrator& integrator) {
   constexpr double most_drifts = 1e6;
   if (integrator.levels.empty()) throw InputError("the integrator has no levels");
@@ -95,15 +97,11 @@ void require_feasible(const Integrator& integrator) {
     if (level.steps < 1) throw InputError("every level of the integrator needs at least one step");
     drifts *= level.steps * static_cast<double>(scheme_weights(level).calls.size());
   }
-  if (drifts > most_drifts) {
-    throw InputError(
-        fmt::format("the integrator would update the links {:.3g} times in one trajectory; a level's "
-                    "steps count for each call from the level above, not in total",
-                    drifts));
-  }
+  if (drifts <= most_drifts) return;
+  throw InputError(fmt::format(
+      "{:.3g} link updates are above the limit of {:.0f}; steps count for each call from the level above",
+      drifts, most_drifts));
 }
-
-}  // namespace
 
 Schedule::Schedule(const Integrator& integrator) : force_evaluations_(integrator.levels.size()) {
   require_feasible(integrator);

@@ -40,6 +40,9 @@ class Schedule {
   std::vector<int> force_evaluations_;
 };
 
+// An InputError unless a trajectory can be run.
+void require_feasible(const Integrator& integrator);
+
 // One line, such as "kick 0: 0.0161, 1: 0.0322".
 std::string describe(const Step& step);
 

@@ -43,9 +43,9 @@ class Term {
   virtual double action(SolverWork& work) = 0;
   // Adds weight * the force: at once, or through a system of the kick's batch.
   virtual void add_force(Kick& kick, double weight, SolverWork& work) = 0;
-  virtual void drop_pseudofermion() = 0;
+  virtual void drop_pseudofermion() {}
   // What the solves of a rational monomial have seen since the heat bath.
-  virtual std::optional<SpectralRange> spectrum() const = 0;
+  virtual std::optional<SpectralRange> spectrum() const { return std::nullopt; }
 };
 
 }  // namespace trefoil

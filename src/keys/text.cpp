@@ -73,9 +73,7 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
   const auto distance = [word](const std::string& other) {
     return static_cast<double>(edit_distance(word, other)) / static_cast<double>(word.size() + other.size());
   };
-  return *std::min_element(
-      candidates.begin(), candidates.end(),
-      [&](const std::string& a, const std::string& b) { return distance(a) < distance(b); });
+  return std::ranges::min(candidates, {}, distance);
 }
 
 std::string unused_name(const std::string& wanted, const std::vector<std::string>& taken) {

@@ -55,8 +55,7 @@ std::size_t position_or_new(Node& parent, const std::string& step, const std::st
 }  // namespace
 
 const Node* Node::find(std::string_view name) const {
-  const auto child =
-      std::find_if(children.begin(), children.end(), [name](const Node& n) { return n.key == name; });
+  const auto child = std::ranges::find(children, name, &Node::key);
   return kind == Kind::mapping && child != children.end() ? &*child : nullptr;
 }
 

@@ -1,6 +1,5 @@
 #include "tune/acceptance.h"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "config/action.h"
+#include "dirac/quark_keys.h"
 #include "solvers/quark_solver.h"
 #include "tune/rounding.h"
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "hmc/record.h"
 #include "hmc/term_type.h"
 #include "tune/model.h"
 

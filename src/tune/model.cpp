@@ -23,14 +23,6 @@ double square(double x) { return x * x; }
 
 }  // namespace
 
-bool operator==(const Plan& a, const Plan& b) {
-  const auto settings = [](const IntegratorLevel& level) {
-    return std::tuple(level.scheme, level.steps, level.lambda);
-  };
-  return a.parts == b.parts &&
-         std::ranges::equal(a.integrator.levels, b.integrator.levels, {}, settings, settings);
-}
-
 double Prediction::acceptance() const { return acceptance_at_variance(variance); }
 
 Model::Model(std::vector<ForceProfile> profiles, SharedCosts shared, double length)

@@ -25,9 +25,9 @@ constexpr int gauge_candidate = 0;
 struct Plan {
   std::vector<Part> parts;
   Integrator integrator;
-};
 
-bool operator==(const Plan& a, const Plan& b);
+  bool operator==(const Plan&) const = default;
+};
 
 struct Prediction {
   double seconds = 0;

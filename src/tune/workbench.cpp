@@ -9,7 +9,6 @@
 #include "base/errors.h"
 #include "base/log.h"
 #include "communication/ranks.h"
-#include "config/action.h"
 #include "gauge/action.h"
 #include "gauge/update.h"
 #include "hmc/hmc.h"

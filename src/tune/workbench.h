@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
 
 #include "config/input.h"
 #include "hmc/hmc.h"
