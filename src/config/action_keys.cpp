@@ -93,14 +93,15 @@ Binding level_keys(IntegratorLevel& level) {
                                         {"2mn", two_mn},
                                         {"2mnfg", two_mn_fg},
                                         {"2mnposition", two_mn_position},
-                                        {"omf4", omf4}}),
-          "2mnfg has a force gradient; 2mnposition begins with a link update."),
+                                        {"omf4", omf4},
+                                        {"abadaba", abadaba}}),
+          "2mnfg and abadaba have a force gradient; 2mnposition and abadaba begin with a link update."),
       Key("steps", integer(level.steps, 1, 1'000'000), "Steps for each call from the level above.")
           .required(),
       Key("lambda", real(level.lambda, {0, 1}), "The parameter of the 2mn schemes; the others ignore it.")
           .otherwise("0.1931833275037836; 1/6 for 2mnfg",
                      [&level, usual_lambda] { level.lambda = usual_lambda(); })
-          .written_if([&level] { return level.scheme != leapfrog && level.scheme != omf4; }),
+          .written_if([&level] { return has_lambda(level.scheme); }),
   });
 }
 

@@ -44,7 +44,7 @@ WorkSpace trajectory_space(const HmcSpec& spec, const TrajectoryRequest& checks,
     Held alone;
     force_in(alone, end_point);
     force_in(plain, reversal);
-    if (spec.integrator.levels.at(term.level).scheme != Scheme::two_mn_fg) continue;
+    if (!has_force_gradient(spec.integrator.levels.at(term.level).scheme)) continue;
     Held& gradient = gradients[term.level];
     force_in(gradient, reversal + rank.link_bytes() + rank.momentum_bytes() + gradient.probes);
     if (!term.quark.rational && term.solver.shortcuts) gradient.probes += 2 * own.kept;

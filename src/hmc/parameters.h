@@ -37,7 +37,17 @@ struct MonomialSpec {
   std::any own{};  // parameters that only its type knows
 };
 
-enum class Scheme { leapfrog, two_mn, two_mn_fg, two_mn_position, omf4 };
+enum class Scheme { leapfrog, two_mn, two_mn_fg, two_mn_position, omf4, abadaba };
+
+constexpr bool has_lambda(Scheme scheme) {
+  return scheme == Scheme::two_mn || scheme == Scheme::two_mn_fg || scheme == Scheme::two_mn_position;
+}
+constexpr bool has_force_gradient(Scheme scheme) {
+  return scheme == Scheme::two_mn_fg || scheme == Scheme::abadaba;
+}
+constexpr bool begins_with_drift(Scheme scheme) {
+  return scheme == Scheme::two_mn_position || scheme == Scheme::abadaba;
+}
 
 struct IntegratorLevel {
   Scheme scheme = Scheme::two_mn;

@@ -13,6 +13,8 @@ namespace {
 struct SchemeWeights {
   std::vector<double> kicks;  // one more than the calls
   std::vector<double> calls;
+  // If not 0, the middle kick has a force gradient, and is displaced by the step size squared over this.
+  double divisor = 0;
 };
 
 SchemeWeights scheme_weights(const IntegratorLevel& level) {
@@ -21,8 +23,16 @@ SchemeWeights scheme_weights(const IntegratorLevel& level) {
     case Scheme::leapfrog:
       return {{0.5, 0.5}, {1}};
     case Scheme::two_mn:
-    case Scheme::two_mn_fg:
       return {{lambda, 1 - 2 * lambda, lambda}, {0.5, 0.5}};
+    case Scheme::two_mn_fg:
+      return {{lambda, 1 - 2 * lambda, lambda}, {0.5, 0.5}, 24};
+    case Scheme::abadaba: {
+      // Of fourth order; the letters are its drifts (A), kicks (B) and the displaced kick (D).
+      const double a = 0.089775972994422;
+      const double b = 0.247597680043986;
+      const double c = 0.006911440413815;
+      return {{0, b, 1 - 2 * b, b, 0}, {a, 0.5 - a, 0.5 - a, a}, (1 - 2 * b) / (2 * c)};
+    }
     case Scheme::two_mn_position:
       return {{0, 0.5, 0.5, 0}, {lambda, 1 - 2 * lambda, lambda}};
     case Scheme::omf4:
@@ -55,9 +65,9 @@ class Flattener {
     for (int step = 0; step < levels_[level].steps; ++step) {
       if (level + 1 == std::ssize(levels_) && weights.kicks[0] != 0) outer_steps_ = step;
       for (std::size_t i = 0; i < weights.kicks.size(); ++i) {
-        if (levels_[level].scheme == Scheme::two_mn_fg && i == 1) {
+        if (weights.divisor != 0 && i == weights.kicks.size() / 2) {
           gradient_kicks_.push_back(
-              {Step::Kind::gradient_kick, weights.kicks[i] * size, {}, level, size * size / 24});
+              {Step::Kind::gradient_kick, weights.kicks[i] * size, {}, level, size * size / weights.divisor});
         } else {
           due_[level] += weights.kicks[i] * size;
         }

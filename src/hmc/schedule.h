@@ -19,7 +19,7 @@ struct Step {
   double size = 0;            // drift and gradient kick
   std::vector<double> sizes;  // kick: one for each level; zero where the level is not due
   int level = 0;              // gradient kick
-  double displacement = 0;    // gradient kick: the level's step size squared, over 24
+  double displacement = 0;    // gradient kick: the level's step size squared, over 24 for 2MNFG
   // A kick that closes this many steps of the outermost level and opens the next, half for each; else 0.
   int outer_steps = 0;
 };

@@ -26,7 +26,7 @@ struct SchemeChoice {
 
 // 2MNPOSITION is left out: it would bind every level, for the sake of one force evaluation.
 constexpr double usual_lambda = IntegratorLevel{}.lambda;
-constexpr std::array<SchemeChoice, 10> scheme_choices{{{Scheme::two_mn, 0.19},
+constexpr std::array<SchemeChoice, 11> scheme_choices{{{Scheme::two_mn, 0.19},
                                                        {Scheme::two_mn, 0.17},
                                                        {Scheme::two_mn, 0.18},
                                                        {Scheme::two_mn, 0.2},
@@ -35,6 +35,7 @@ constexpr std::array<SchemeChoice, 10> scheme_choices{{{Scheme::two_mn, 0.19},
                                                        {Scheme::two_mn, 0.24},
                                                        {Scheme::two_mn_fg, 1.0 / 6},
                                                        {Scheme::omf4, usual_lambda},
+                                                       {Scheme::abadaba, usual_lambda},
                                                        {Scheme::leapfrog, usual_lambda}}};
 
 // A level holds the steps that it wants in a whole trajectory, so that a change to one hardly moves the
@@ -181,6 +182,8 @@ class Annealer {
       plan.integrator.levels.insert(plan.integrator.levels.begin(), settings);
       calls *= settings.steps * model_.shape(settings).drifts();
     }
+    // A trial needs the kicks between the outer steps.
+    if (begins_with_drift(plan.integrator.levels.back().scheme)) return std::nullopt;
     for (Part& part : plan.parts)
       part.level = static_cast<int>(std::count(used.begin(), used.begin() + part.level, true));
     return plan;

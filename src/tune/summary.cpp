@@ -10,7 +10,7 @@
 namespace trefoil::tune {
 namespace {
 
-constexpr std::string_view scheme_names[] = {"leapfrog", "2mn", "2mnfg", "2mnposition", "omf4"};
+constexpr std::string_view scheme_names[] = {"leapfrog", "2mn", "2mnfg", "2mnposition", "omf4", "abadaba"};
 
 // A row for the input and for each trial, on the input's lattice.
 std::string table_of_trials(const State& state, const Plan& result) {
@@ -45,10 +45,9 @@ std::string describe_levels(const HmcSpec& spec) {
                                                                                          : ""));
     }
     const auto [scheme, steps, lambda] = spec.integrator.levels[level];
-    const bool has_lambda = scheme != Scheme::leapfrog && scheme != Scheme::omf4;
-    lines.push_back(
-        fmt::format("  level {}: {} x {}{}: {}", level, steps, scheme_names[static_cast<int>(scheme)],
-                    has_lambda ? fmt::format(" (lambda {:.3g})", lambda) : "", fmt::join(forces, ", ")));
+    lines.push_back(fmt::format(
+        "  level {}: {} x {}{}: {}", level, steps, scheme_names[static_cast<int>(scheme)],
+        has_lambda(scheme) ? fmt::format(" (lambda {:.3g})", lambda) : "", fmt::join(forces, ", ")));
   }
   return fmt::format("{}", fmt::join(lines, "\n"));
 }

@@ -15,6 +15,7 @@ constexpr double usual_underestimate = 1.2;
 constexpr double error_of_model = 0.7;
 constexpr double scatter_with_steps = 0.2;
 constexpr double scatter_with_plans = 0.45;
+constexpr double steps_for_a_value = 2.5;  // of dH, that is independent of the others
 constexpr double most_values_in_a_trajectory = 3;
 
 bool differ_in_steps_only(Plan a, Plan b) {
@@ -33,8 +34,11 @@ Measured Trial::acceptance() const {
 }
 
 double Trial::evidence() const {
-  return static_cast<double>(dh.size()) *
-         std::clamp(plan.integrator.levels.back().steps / 2.5, 1.0, most_values_in_a_trajectory);
+  const IntegratorLevel& outer = plan.integrator.levels.back();
+  const double each = begins_with_drift(outer.scheme)
+                          ? 1
+                          : std::clamp(outer.steps / steps_for_a_value, 1.0, most_values_in_a_trajectory);
+  return static_cast<double>(dh.size()) * each;
 }
 
 bool Trial::has_spike() const {

@@ -168,7 +168,8 @@ Probe Workbench::advance(const HmcSpec& spec, bool check_reversibility) {
               probe.seconds,
               check_reversibility ? fmt::format(", with the way back to |ddH| {:.1e}", probe.ddh) : "",
               fmt::join(std::views::values(energies), " "), unforced);
-    log::info("  seconds for forces + actions: {}", times);
+    log::write(probe.seconds > 1 ? log::Level::info : log::Level::debug,
+               "  seconds for forces + actions: " + times);
   } catch (const NumericalError& error) {
     log::warning("a trial trajectory failed: {}", error.what());
   }

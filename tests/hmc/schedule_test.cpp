@@ -33,8 +33,8 @@ struct Pendulums {
   }
 };
 
-constexpr std::array all_schemes{Scheme::leapfrog, Scheme::two_mn, Scheme::two_mn_fg, Scheme::two_mn_position,
-                                 Scheme::omf4};
+constexpr std::array all_schemes{Scheme::leapfrog,        Scheme::two_mn, Scheme::two_mn_fg,
+                                 Scheme::two_mn_position, Scheme::omf4,   Scheme::abadaba};
 
 TEST(Schedule, MergesKicksAcrossCalls) {
   const auto count = [](const std::vector<IntegratorLevel>& levels) {
@@ -76,7 +76,7 @@ TEST(Schedule, EnergyErrorHasTheOrderOfTheScheme) {
       state.integrate({1, {{scheme, 1, 1.0 / 6}, {scheme, steps, 1.0 / 6}}});
       return state.energy() - Pendulums().energy();
     };
-    const int order = scheme == Scheme::omf4 || scheme == Scheme::two_mn_fg ? 4 : 2;
+    const int order = scheme == Scheme::omf4 || has_force_gradient(scheme) ? 4 : 2;
     EXPECT_NEAR(std::log2(error(8) / error(16)), order, 0.05) << static_cast<int>(scheme);
   }
 }

@@ -54,6 +54,7 @@ TEST(Trajectory, EnergyErrorFallsWithTheOrderOfTheScheme) {
                                       {Scheme::two_mn, 2},
                                       {Scheme::two_mn_position, 2},
                                       {Scheme::two_mn_fg, 4},
+                                      {Scheme::abadaba, 4},
                                       {Scheme::omf4, 4}}) {
     const int steps = scheme == Scheme::omf4 ? 6 : 2;  // its small h^4 term takes over late
     const double coarse = integration_error(scheme, steps);

@@ -90,7 +90,7 @@ TEST(StepShape, KnowsTheTextbookValues) {
   EXPECT_NEAR(leapfrog.stability_limit(), 2, 0.011);
   EXPECT_NEAR(StepShape(Scheme::two_mn, 1.0 / 6).gamma(), 1.0 / 72, 1e-15);
   EXPECT_NEAR(StepShape(Scheme::two_mn, 1.0 / 6).stability_limit(), std::sqrt(6), 0.011);
-  for (const Scheme scheme : {Scheme::two_mn_fg, Scheme::omf4}) {
+  for (const Scheme scheme : {Scheme::two_mn_fg, Scheme::omf4, Scheme::abadaba}) {
     const StepShape shape(scheme, 1.0 / 6);
     EXPECT_NEAR(shape.gamma(), 0, 1e-14);
     EXPECT_NEAR(std::abs(shape.quadrature_error(0.2) / shape.quadrature_error(0.1)), 16, 0.1);
