@@ -213,6 +213,25 @@ TEST(Import, OrdinaryVariantsReadTheSame) {
   }
 }
 
+TEST(Import, DropsRetiredKeywordsAndBlocks) {
+  const std::string plain = sample("plain.input");
+  const Imported result =
+      imported("BCGstabMaxIter = 0\ncgmaxiter = 2500\n" + with_block("GPUInit", "", "DeviceNum = 0") +
+               edited(plain, "Solver = CG", "UseQudaInverter = yes"));
+  EXPECT_EQ(to_yaml(result.input), to_yaml(imported(plain).input));
+  EXPECT_TRUE(mentions(notes_of(result), {"hmc.input:1: BCGstabMaxIter: is dropped", "hmc.input:2: cgmaxiter",
+                                          "UseQudaInverter", "GPUInit block is dropped"}));
+}
+
+TEST(Import, NamesAllUnknownKeywordsAtOnce) {
+  const std::string text = edited(edited(edited(sample("plain.input"), "Seed", "Sead"), "  Kappa", "  Kapa"),
+                                  "SolverPrecision", "SolverPrecison") +
+                           "Colour = 3\n" + with_block("Integrator", "", "Tao = 1") +
+                           with_block("Measurement", "GRADIENTFLOW", "Step = 0.1");
+  EXPECT_TRUE(mentions(refusal([&] { imported(text); }), {"'Sead'", "'Colour'", "'Kapa' in a block CLOVERDET",
+                                                          "'SolverPrecison'", "'Tao'", "'Step'"}));
+}
+
 TEST(Import, RefusesByName) {
   const std::vector<Mistake> mistakes{
       {"NDCLOVERRAT", "NDPOLY", {"hmc.input:32: NDPOLY: polynomial"}},

@@ -1,10 +1,13 @@
 #include "config/tmlqcd/conversion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <tuple>
 
+#include "base/errors.h"
 #include "config/action.h"
 #include "config/import.h"
 #include "config/keys.h"
@@ -16,6 +19,30 @@ namespace {
 
 // Drops the rounding error of a quotient or a root, so that 0.0053 does not come out as 0.005299999999999999.
 double tidied(double value) { return to_real(fmt::format("{:.15g}", value)).value_or(value); }
+
+// Only the first operator is read, and only by the correlators.
+std::optional<std::string> known_keywords(const Block& block, const Script& script) {
+  if (block.kind == "Integrator") return integrator_keywords();
+  if (block.kind == "Monomial") return monomial_keywords(block);
+  if (block.kind == "Measurement") return measurement_keywords(block);
+  const bool has_correlators = std::ranges::any_of(script.all("Measurement"), [](const Block* measurement) {
+    return measurement->type == "CORRELATORS" && measurement->integer("Frequency", 1) > 0;
+  });
+  if (has_correlators && block.kind == "Operator" && &block == script.all("Operator").front())
+    return operator_keywords(block);
+  return std::nullopt;
+}
+
+// All at once, and before a misspelt keyword is missed as a required one.
+void refuse_unknown_keywords(const Script& script, Notes& notes) {
+  std::vector<std::string> messages = script.globals.unknown_keywords(global_keywords(), notes);
+  for (const Block& block : script.blocks) {
+    if (const auto known = known_keywords(block, script)) {
+      std::ranges::move(block.unknown_keywords(*known, notes), std::back_inserter(messages));
+    }
+  }
+  if (!messages.empty()) throw InputError(fmt::format("{}", fmt::join(messages, "\n")));
+}
 
 }  // namespace
 
@@ -59,6 +86,7 @@ Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& 
   const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
   Input input;
   tmlqcd::Notes notes;
+  tmlqcd::refuse_unknown_keywords(script, notes);
   tmlqcd::convert_globals(script, folder, input, notes);
   tmlqcd::convert_process_grid(script, ranks, input, notes);
   tmlqcd::convert_integrator(script, input, notes);

@@ -8,6 +8,13 @@
 
 namespace trefoil::config::tmlqcd {
 
+// What each kind of block may hold, separated by spaces. Nothing for a type that is refused or dropped whole.
+std::string global_keywords();
+std::string integrator_keywords();
+std::optional<std::string> monomial_keywords(const Block& block);
+std::optional<std::string> measurement_keywords(const Block& block);
+std::optional<std::string> operator_keywords(const Block& block);
+
 void convert_globals(const Script& script, const std::filesystem::path& folder, Input& input, Notes& notes);
 void convert_process_grid(const Script& script, std::optional<int> ranks, Input& input, Notes& notes);
 void convert_integrator(const Script& script, Input& input, Notes& notes);

@@ -14,7 +14,7 @@
 namespace trefoil::config::tmlqcd {
 namespace {
 
-constexpr const char* global_keywords =
+constexpr const char* keywords_outside_blocks =
     "T L LX LY LZ Measurements ThermalisationSweeps StartCondition GaugeConfigInputFile InitialStoreCounter "
     "NSave WriteCheckpoints GaugeConfigWritePrecision Seed RanluxdLevel ReproduceRandomNumbers ThetaT "
     "ThetaX ThetaY ThetaZ UseEvenOdd UseRelativePrecision ReversibilityCheck ReversibilityCheckIntervall "
@@ -23,7 +23,8 @@ constexpr const char* global_keywords =
     "GaugeConfigReadPrecision DisableIOChecks DisableGaugeIOChecks EigenvaluePrecision 2KappaMuBar "
     "2KappaEpsBar CSW BarrierMonomialsConverge StrictResidualCheck DebugLevel NrXProcs NrYProcs NrZProcs "
     "OMPNumThreads NbCoresPerNode StdIOProcessor UseSloppyPrecision MixCGInnerEps MixCGMaxIter "
-    "GMRESMParameter GMRESDRNrEv GCRPreconditioner UsePreconditioning NoBlocksT NoBlocksX NoBlocksY "
+    "UseCompression GMRESMParameter GMRESDRNrEv GCRPreconditioner UsePreconditioning NoBlocksT NoBlocksX "
+    "NoBlocksY "
     "NoBlocksZ DflFieldIter DflPolyIter CheckpointInterval RlxdStateInFile RlxdInputFile SourceFilename "
     "PropagatorFilename ReadSource SourceType SourceTimeSlice SourceLocation Indices NoSamples "
     "SplittedPropagator PropagatorType WritePropagatorFormat PropagatorComparison DisableSourceIOChecks "
@@ -145,9 +146,17 @@ IntegratorLevel level_of(const Block& block, int number, Scheme outermost, Notes
 
 }  // namespace
 
+std::string global_keywords() { return keywords_outside_blocks; }
+
+std::string integrator_keywords() {
+  std::string keywords = "NumberOfTimescales Tau MonitorForces";
+  for (int i = 0; i < max_levels; ++i) keywords += fmt::format(" Type{0} IntegrationSteps{0} Lambda{0}", i);
+  return keywords;
+}
+
 void convert_globals(const Script& script, const std::filesystem::path& folder, Input& input, Notes& notes) {
   const Block& globals = script.globals;
-  globals.check_keywords(global_keywords, notes);
+  globals.note_repeats(notes);
   if (!globals.yes("UseEvenOdd", true)) {
     globals.refuse("UseEvenOdd", "monomials without even-odd preconditioning are not supported");
   }
@@ -175,9 +184,7 @@ void convert_integrator(const Script& script, Input& input, Notes& notes) {
   for (const Block* part : parts) {
     block.assignments.insert(block.assignments.end(), part->assignments.begin(), part->assignments.end());
   }
-  std::string keywords = "NumberOfTimescales Tau MonitorForces";
-  for (int i = 0; i < max_levels; ++i) keywords += fmt::format(" Type{0} IntegrationSteps{0} Lambda{0}", i);
-  block.check_keywords(keywords, notes);
+  block.note_repeats(notes);
 
   const int levels = block.require("NumberOfTimescales", "it has no default").integer();
   if (levels < 1 || levels > max_levels) block.refuse("NumberOfTimescales", "must be from 1 to 10");

@@ -21,21 +21,14 @@ Quark named_like_sea_quark(const Quark& quark, const Input& input) {
 
 void convert_correlators(const Block& block, const Script& script, int every, Input& input, Notes& notes) {
   const std::vector<const Block*> operators = script.all("Operator");
-  const std::string type = operators.empty() ? "" : operators[0]->type;
-  if (type != "WILSON" && type != "TMWILSON" && type != "CLOVER") {
+  if (operators.empty() || !operator_keywords(*operators[0])) {
     notes.push_back(block.message(
         block.type, "is dropped, as in tmLQCD: the first operator is not WILSON, TMWILSON or CLOVER"));
     return;
   }
-  Block dirac = *operators[0];
-  std::erase_if(dirac.assignments,
-                [](const Assignment& a) { return same_word(a.keyword.substr(0, 5), "EigCG"); });
-  dirac.check_keywords(
-      fmt::format("Kappa SolverPrecision SolverRelativePrecision UseEvenOdd AddDownPropagator "
-                  "PropagatorPrecision WritePropagator ExtraMasses{}{}{}",
-                  solver_keywords, type == "WILSON" ? "" : " 2KappaMu", type == "CLOVER" ? " CSW" : ""),
-      notes);
-  Quark quark = quark_of(dirac, type == "CLOVER");
+  const Block& dirac = *operators[0];
+  dirac.note_repeats(notes);
+  Quark quark = quark_of(dirac, dirac.type == "CLOVER");
   quark.mu = twisted_mass(dirac, "2KappaMu", quark.kappa);
 
   auto& c = add_monitor<CorrelatorMonitor>(input.monitors, every);
@@ -66,26 +59,42 @@ PionNormMonitor& convert_pion_norm(const Block& block, const Block& globals, int
   return p;
 }
 
-std::string measurement_keywords(const Block& block) {
+}  // namespace
+
+std::optional<std::string> measurement_keywords(const Block& block) {
+  const std::string common = "Frequency UseExternalLibrary";
   if (block.type == "CORRELATORS" || block.type == "PIONNORM")
-    return " NoSamples AllTimeSlices MaxSolverIterations";
-  if (block.type == "GRADIENTFLOW") return " StepSize MaxFlowTime";
-  if (block.type == "POLYAKOVLOOP") return " Direction";
-  if (block.type == "ORIENTEDPLAQUETTES") return "";
-  block.refuse(
-      "BeginMeasurement",
-      "expected CORRELATORS, PIONNORM, GRADIENTFLOW, POLYAKOVLOOP or ORIENTEDPLAQUETTES, but found " +
-          shown(block.type));
+    return common + " NoSamples AllTimeSlices MaxSolverIterations";
+  if (block.type == "GRADIENTFLOW") return common + " StepSize MaxFlowTime";
+  if (block.type == "POLYAKOVLOOP") return common + " Direction";
+  if (block.type == "ORIENTEDPLAQUETTES") return common;
+  return std::nullopt;
 }
 
-}  // namespace
+std::optional<std::string> operator_keywords(const Block& block) {
+  if (block.type != "WILSON" && block.type != "TMWILSON" && block.type != "CLOVER") return std::nullopt;
+  std::string keywords = fmt::format(
+      "Kappa SolverPrecision SolverRelativePrecision UseEvenOdd AddDownPropagator "
+      "PropagatorPrecision WritePropagator ExtraMasses{}{}{}",
+      solver_keywords, block.type == "WILSON" ? "" : " 2KappaMu", block.type == "CLOVER" ? " CSW" : "");
+  for (const Assignment& a : block.assignments) {
+    if (same_word(a.keyword.substr(0, 5), "EigCG")) keywords += " " + a.keyword;
+  }
+  return keywords;
+}
 
 void convert_measurements(const Script& script, Input& input, Notes& notes) {
   MonitorList& monitors = input.monitors;
   PionNormMonitor* pion_norm = nullptr;
   std::set<std::string> seen;
   for (const Block* block : script.all("Measurement")) {
-    block->check_keywords("Frequency UseExternalLibrary" + measurement_keywords(*block), notes);
+    if (!measurement_keywords(*block)) {
+      block->refuse(
+          "BeginMeasurement",
+          "expected CORRELATORS, PIONNORM, GRADIENTFLOW, POLYAKOVLOOP or ORIENTEDPLAQUETTES, but found " +
+              shown(block->type));
+    }
+    block->note_repeats(notes);
     const int every = block->integer("Frequency", 10);
     const std::string direction = block->word("Direction", "0 3", "0");
     if (every == 0) continue;

@@ -14,6 +14,9 @@ namespace trefoil::config::tmlqcd {
 namespace {
 
 constexpr std::size_t max_monomial_blocks = 30;
+constexpr std::string_view monomial_types =
+    "GAUGE DET DETRATIO CLOVERDET CLOVERDETRATIO RAT CLOVERRAT NDRAT NDCLOVERRAT RATCOR CLOVERRATCOR "
+    "NDRATCOR NDCLOVERRATCOR";
 
 // The parts of a type's name, as in ND-CLOVER-RAT-COR.
 struct Kind {
@@ -33,9 +36,7 @@ Kind kind_of(const Block& block) {
   if (is_among(words_of("NDDETRATIO NDCLOVERDETRATIO CLOVERDETRATIORW"))) {
     block.refuse(block.type, "reweighting monomials are not supported");
   }
-  const std::vector<std::string> types = words_of(
-      "GAUGE DET DETRATIO CLOVERDET CLOVERDETRATIO RAT CLOVERRAT NDRAT NDCLOVERRAT RATCOR CLOVERRATCOR "
-      "NDRATCOR NDCLOVERRATCOR");
+  const std::vector<std::string> types = words_of(monomial_types);
   if (!is_among(types)) {
     block.refuse("BeginMonomial", fmt::format("unknown type {}; did you mean {}?", shown(block.type),
                                               nearest(block.type, types)));
@@ -80,8 +81,7 @@ int timescale_of(const Block& block, const Integrator& integrator) {
 }
 
 void convert_gauge(const Block& block, HmcSpec& hmc, Notes& notes) {
-  block.check_keywords(
-      "Timescale Name UseExternalLibrary Beta Type RectangleCoefficient UseRectangleStaples Lambda", notes);
+  block.note_repeats(notes);
   double c1 = 0;
   bool has_rectangles = false;
   // These three overwrite one another in the order written.
@@ -140,7 +140,7 @@ void convert_rational(const Block& block, const Kind& kind, MonomialSpec& m, Not
 
 MonomialSpec convert_fermions(const Block& block, const Input& input, Notes& notes) {
   const Kind kind = kind_of(block);
-  block.check_keywords(keywords_of(kind), notes);
+  block.note_repeats(notes);
   MonomialSpec m;
   m.type = kind.type;
   m.level = timescale_of(block, input.hmc.integrator);
@@ -204,6 +204,13 @@ void convert_spectra(const std::vector<const Block*>& blocks, Input& input) {
 }
 
 }  // namespace
+
+std::optional<std::string> monomial_keywords(const Block& block) {
+  if (block.type == "GAUGE")
+    return "Timescale Name UseExternalLibrary Beta Type RectangleCoefficient UseRectangleStaples Lambda";
+  if (std::ranges::count(words_of(monomial_types), block.type) == 0) return std::nullopt;
+  return keywords_of(kind_of(block));
+}
 
 void convert_monomials(const Script& script, Input& input, Notes& notes) {
   const std::vector<const Block*> blocks = script.all("Monomial");

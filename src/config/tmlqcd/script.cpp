@@ -8,6 +8,7 @@
 #include <iterator>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include "base/errors.h"
 #include "keys/text.h"
@@ -17,7 +18,23 @@ namespace {
 
 constexpr std::size_t max_assignments = 10000;
 constexpr std::string_view block_kinds =
-    "Monomial Integrator Measurement Operator ExternalInverter TuneMGParams DDalphaAMG DeflationInit";
+    "Monomial Integrator Measurement Operator ExternalInverter TuneMGParams DDalphaAMG DeflationInit GPUInit";
+// Earlier versions of tmLQCD, and branches of it, had these for their solvers, libraries and inverter.
+constexpr std::string_view retired_keywords =
+    "BCGstabMaxIter CGMaxIter SolverFlag MaxSolverIterations SolverPrecision PropagatorPrecision "
+    "CGMMSNoExtraMasses "
+    "UseQudaInverter UseQphixInverter UseiQDFL UsePL GlobalVectorsNum OuterloopMsap NiterMsapDfl "
+    "NcycleMsapDfl "
+    "NsmoothMsapDfl KappaDfl KappaDflgen 2KappaMuDfl 2KappaMuDflgen DeflationSubspaceDimension EigAmin "
+    "EigAmax "
+    "EigPolyDeg EigNkr MPIThreadLevel EnableLowmem EnableSubprocess RestoreSU3 SaveRanluxState "
+    "SourceInputFilename "
+    "SourceFormat SplittedSource ComputeModeNumber ComputeTopSus MStarSq NoSourcesZ2 NoSourcesMN";
+
+std::string upper_case(std::string word) {
+  for (char& c : word) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return word;
+}
 
 std::optional<std::string> spelling_in(const std::vector<std::string>& words, std::string_view word) {
   const auto found =
@@ -64,13 +81,11 @@ class ScriptParser {
     if (!kind)
       fail(fmt::format("unknown block {}; did you mean Begin{}?", shown(words[0]),
                        nearest(words[0].substr(5), kinds)));
-    const bool has_type = *kind != "Integrator" && *kind != "DDalphaAMG" && *kind != "DeflationInit";
+    const bool has_type = *kind != "Integrator" && *kind != "DDalphaAMG" && !kind->ends_with("Init");
     if (words.size() != (has_type ? 2 : 1)) {
       fail(fmt::format("expected Begin{}{} alone on its line", *kind, has_type ? " TYPE" : ""));
     }
-    std::string type = has_type ? words[1] : "";
-    for (char& c : type) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-    script_.blocks.push_back({*kind, type, origin_});
+    script_.blocks.push_back({*kind, has_type ? upper_case(words[1]) : "", origin_});
     is_open_ = true;
   }
 
@@ -141,24 +156,33 @@ std::string Assignment::word(std::string_view choices) const {
   return *found;
 }
 
-void Block::check_keywords(std::string_view known, Notes& notes) const {
+std::vector<std::string> Block::unknown_keywords(std::string_view known, Notes& notes) const {
   const std::vector<std::string> keywords = words_of(known);
+  const std::vector<std::string> retired = words_of(retired_keywords);
+  const std::string place = kind.empty() ? "outside a block" : "in a block " + (type.empty() ? kind : type);
+  std::vector<std::string> messages;
+  for (const Assignment& a : assignments) {
+    if (spelling_in(keywords, a.keyword)) continue;
+    if (spelling_in(retired, a.keyword)) {
+      notes.push_back(fmt::format("{}: {}: is dropped: it is retired, and had no part in the physics",
+                                  a.origin, a.keyword));
+    } else {
+      messages.push_back(fmt::format("{}: unknown keyword {} {}; did you mean {}?", a.origin,
+                                     shown(a.keyword), place, nearest(a.keyword, keywords)));
+    }
+  }
+  return messages;
+}
+
+void Block::note_repeats(Notes& notes) const {
   std::map<std::string, const Assignment*> seen;
   for (const Assignment& a : assignments) {
-    const std::optional<std::string> keyword = spelling_in(keywords, a.keyword);
-    if (!keyword) {
-      const std::string place =
-          kind.empty() ? "outside a block" : "in a block " + (type.empty() ? kind : type);
-      throw InputError(fmt::format("{}: unknown keyword {} {}; did you mean {}?", a.origin, shown(a.keyword),
-                                   place, nearest(a.keyword, keywords)));
-    }
-    const Assignment*& earlier = seen[*keyword];
-    if (earlier != nullptr) {
-      notes.push_back(fmt::format("{}: {} is repeated; as in tmLQCD, the last value, {}, replaces {} at {}",
-                                  a.origin, *keyword, shown(a.value), shown(earlier->value),
-                                  earlier->origin));
-    }
-    earlier = &a;
+    const auto [earlier, is_first] = seen.try_emplace(upper_case(a.keyword), &a);
+    if (is_first) continue;
+    const Assignment& replaced = *std::exchange(earlier->second, &a);
+    notes.push_back(fmt::format("{}: {} is repeated; as in tmLQCD, the last value, {}, replaces {} at {}",
+                                a.origin, replaced.keyword, shown(a.value), shown(replaced.value),
+                                replaced.origin));
   }
 }
 

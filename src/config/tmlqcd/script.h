@@ -29,8 +29,10 @@ struct Block {
   std::string origin;
   std::vector<Assignment> assignments{};
 
-  // Refuses a keyword that is not among `known`, separated by spaces, and notes one that is repeated.
-  void check_keywords(std::string_view known, Notes& notes) const;
+  // A message for each keyword that is not among `known`, separated by spaces. One that tmLQCD has retired
+  // gets a note instead.
+  std::vector<std::string> unknown_keywords(std::string_view known, Notes& notes) const;
+  void note_repeats(Notes& notes) const;
 
   // Each takes the last assignment to the keyword.
   const Assignment* find(std::string_view keyword) const;
