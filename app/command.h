@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -34,7 +35,8 @@ struct CommonUse {
 struct Argument {
   std::string name;
   std::variant<bool*, int*, double*, std::string*, std::optional<std::int64_t>*, std::optional<double>*,
-               std::optional<std::string>*, std::vector<int>*, std::vector<std::string>*>
+               std::optional<std::string>*, std::optional<std::pair<int, int>>*, std::vector<int>*,
+               std::vector<std::int64_t>*, std::vector<double>*, std::vector<std::string>*>
       target;
   std::string help;
 };

@@ -58,7 +58,14 @@ void add_argument(CLI::App& app, const Argument& argument, Value& target) {
     CLI::Option* option = app.add_option(argument.name, target, argument.help);
     constexpr bool is_optional = requires { target.has_value(); };
     if (!option->nonpositional()) option->required(!is_optional);
-    if constexpr (std::is_same_v<Value, std::vector<int>>) option->delimiter(',');
+    if constexpr (std::is_same_v<Value, std::vector<int>> ||
+                  std::is_same_v<Value, std::optional<std::pair<int, int>>>)
+      option->delimiter(',');
+    // These must leave the next word alone, which may be one of several folders.
+    if constexpr (std::is_same_v<Value, std::vector<std::int64_t>> ||
+                  std::is_same_v<Value, std::vector<double>>) {
+      option->delimiter(',')->allow_extra_args(false);
+    }
     if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
       option->capture_default_str();
     }

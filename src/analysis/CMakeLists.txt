@@ -1,1 +1,1 @@
-trefoil_layer(analysis USES results LIBRARIES pugixml::pugixml)
+trefoil_layer(analysis USES results LIBRARIES pugixml::pugixml nlohmann_json::nlohmann_json Boost::headers Eigen3::Eigen)

@@ -21,14 +21,33 @@ struct Estimate {
   double effective_samples = 0;
 };
 
-// The history must not be empty.
-Estimate estimate_mean(const History& history);
+// A function of means over the replicas of one ensemble, to first order in their fluctuations: its error is
+// the sum of the shares that the measured trajectories have in it.
+struct Derived {
+  double value = 0;
+  std::vector<History> shares;  // by replica; they add up to 0
 
-// `function` of the means of several observables; samples[i] holds all of them on trajectories[i].
+  // What each trajectory of a replica would give alone. For a plain mean these are the measured values.
+  History history(std::size_t replica) const;
+  std::size_t samples() const;
+};
+
+// The common mean of the replicas; NaN if all are empty. With `weights`, one history for each replica, it is
+// <w O> / <w> over the trajectories that have a weight.
+Derived average(std::span<const History> replicas, std::span<const History> weights = {});
+std::vector<Derived> average_columns(std::span<const Samples> replicas,
+                                     std::span<const History> weights = {});
+
+Derived linear_combination(std::span<const Derived> terms, std::span<const double> factors);
+
 // The value is NaN if the function is not defined at the means.
 using FunctionOfMeans = std::function<double(std::span<const double>)>;
-Estimate estimate_function(std::span<const std::int64_t> trajectories,
-                           std::span<const std::vector<double>> samples, const FunctionOfMeans& function);
+Derived derive(std::span<const Derived> means, const FunctionOfMeans& function);
+
+std::vector<double> values_of(std::span<const Derived> means);
+
+Estimate estimate(const Derived& derived);
+Estimate estimate_mean(const History& history);
 
 double mean_of(std::span<const double> values);
 double median_of(std::vector<double> values);

@@ -1,7 +1,8 @@
-// The measurement files of a run's folder, under tmLQCD's names.
+// The measurement files of a run's folder, under the names and in the layouts of any version of tmLQCD.
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,21 +10,15 @@
 
 namespace trefoil {
 
-// One vector of numbers for each measured trajectory, all of one length.
-struct Samples {
-  std::vector<std::int64_t> trajectories;
-  std::vector<std::vector<double>> values;
-
-  Samples from(std::int64_t first) const;
-  bool empty() const { return values.empty(); }
+// The gradient flow of one configuration.
+struct FlowCurves {
+  std::vector<double> times;   // ascending
+  std::vector<double> energy;  // t^2 E, from the clover
+  std::vector<double> slope;   // W = t d/dt t^2 E
+  std::vector<double> charge;  // empty if it was not measured
 };
 
-struct FlowHistory {
-  std::vector<double> times;
-  Samples energy;  // t^2 E, from the clover
-  Samples slope;   // W = t d/dt t^2 E
-  History charge;  // at the last flow time
-};
+using Flows = std::map<std::int64_t, FlowCurves>;  // by trajectory
 
 // The extreme eigenvalues of a rational monomial's operator, and the range of its approximation.
 struct SpectrumHistory {
@@ -37,11 +32,11 @@ struct SpectrumHistory {
 struct MonitorFiles {
   // PP(0..T/2), then PA(0..T/2): folded about the source, and averaged over the sources.
   Samples correlators;
-  FlowHistory flow;
+  Flows flows;
   std::vector<SpectrumHistory> spectra;
-  History reversibility;  // |ddH|
-  // Files that are damaged, still being written, or of another shape than most. They are left out.
-  std::vector<std::string> notes;
+  History reversibility;                         // |ddH|
+  std::vector<double> unnumbered_reversibility;  // tmLQCD gave no trajectory until 2016
+  std::vector<std::string> notes;                // the files and lines that are left out
 };
 
 MonitorFiles read_monitor_files(const std::filesystem::path& folder);

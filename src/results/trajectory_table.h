@@ -25,13 +25,14 @@ struct TrajectoryRow {
 };
 
 struct TrajectoryTable {
-  std::vector<TrajectoryRow> rows;  // by number, each once; never empty
+  std::vector<TrajectoryRow> rows;  // by number, each once
   std::vector<std::string> notes;   // what was irregular about the file
 
   History history(const std::function<double(const TrajectoryRow&)>& column) const;
 };
 
 // `path` is a run's folder, or the file itself. Of rows with the same number, the last one counts.
+// Stray and torn lines are left out, with a note. Throws an InputError if no row is left.
 TrajectoryTable read_trajectories(const std::filesystem::path& path);
 
 // The folder that a command's argument stands for.

@@ -62,6 +62,62 @@ TEST(TrajectoryTable, NotesRepeatsGapsAndAnUnfinishedLine) {
   EXPECT_EQ(table.notes.size(), 3U);
 }
 
+std::string tmlqcd_row(int number) {
+  return fmt::format("{:08} {:14.12f} 0.250000000000 7.788008e-01 0 0 12 340 1 4.500000e+00 3.1e-01\n",
+                     number, 0.5 + 1e-3 * number);
+}
+
+TEST(TrajectoryTable, KeepsTheSoundRowsAroundAStrayOrTornLine) {
+  std::string head;
+  std::string tail;
+  for (int number = 0; number < 10; ++number) {
+    head += tmlqcd_row(number);
+    tail += tmlqcd_row(10 + number);
+  }
+  const History expected = table_from_text(head + tail).history(&TrajectoryRow::plaquette);
+  std::vector<std::string> intruders{"i# second job\n", "2026-12-01 changed the steps\n",
+                                     std::string(3, '\0') + "\n", std::string(40, '\0')};
+  const std::string lost = tmlqcd_row(10);
+  for (std::size_t length = 1; length + 1 < lost.size(); ++length) {
+    intruders.push_back(lost.substr(0, length));
+    intruders.push_back(lost.substr(0, length) + "\n");
+  }
+  for (const std::string& intruder : intruders) {
+    const TrajectoryTable table = table_from_text(std::string(head).append(intruder).append(tail));
+    const History found = table.history(&TrajectoryRow::plaquette);
+    EXPECT_EQ(found.trajectories, expected.trajectories) << intruder;
+    EXPECT_EQ(found.values, expected.values) << intruder;
+    EXPECT_EQ(table.rows.at(10).iterations, (std::vector<std::int64_t>{0, 0, 12, 340})) << intruder;
+    // Zeros before a number leave it as it is.
+    EXPECT_TRUE(!table.notes.empty() || intruder.find_first_not_of('0') == std::string::npos) << intruder;
+  }
+}
+
+TEST(TrajectoryTable, DoesNotTakeAStumpForARow) {
+  std::string head;
+  for (int number = 0; number < 20; ++number) head += tmlqcd_row(number);
+  for (const std::size_t missing : {2, 5, 6}) {
+    const std::string text = head.substr(0, head.size() - missing);
+    EXPECT_EQ(table_from_text(text).rows.size(), 19U) << missing;
+  }
+  const TrajectoryTable misnumbered = table_from_text(tmlqcd_row(0) + tmlqcd_row(901) + tmlqcd_row(2));
+  EXPECT_EQ(misnumbered.rows.back().number, 2);
+  EXPECT_EQ(misnumbered.notes.size(), 2U) << "the row, and the gap that it leaves";
+}
+
+TEST(TrajectoryTable, ReadsTheLayoutsWithoutNumbers) {
+  const std::string old =
+      "0.51 0.1 9.0e-01 12 30 40 1 2.5e+00\n"
+      "0.52 0.2 8.2e-01 12 30 0 2.6e+00 3.1e-01\n";
+  const TrajectoryTable alone = table_from_text(old);
+  EXPECT_EQ(alone.history(&TrajectoryRow::plaquette).trajectories, (std::vector<std::int64_t>{0, 1}));
+  EXPECT_EQ(alone.history(&TrajectoryRow::accepted).values, (std::vector{1.0, 0.0}));
+  EXPECT_EQ(alone.history(&TrajectoryRow::seconds).values, (std::vector{2.5, 2.6}));
+  EXPECT_EQ(alone.rows[1].rectangle, 0.31);
+  EXPECT_EQ(alone.notes.size(), 1U);
+  EXPECT_EQ(table_from_text(old + tmlqcd_row(50)).rows.front().number, 48);
+}
+
 TEST(TrajectoryTable, NamesTheLineAndTheCause) {
   const std::pair<std::string, std::string> cases[] = {
       {"0 0.5 0 1 1 2\n1 0,5 0 1 1 2\n", "output.data:2: column 2 should be a number, not \"0,5\""},

@@ -22,12 +22,11 @@ class Trefoil(CMakePackage, CudaPackage):
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
-    depends_on("eigen@3.4:", type="test")
     depends_on("googletest", type="test")
 
     depends_on("boost@1.74:", type="build")
     depends_on("cli11@2.1:")
-    depends_on("eigen@3.3:", type="build")
+    depends_on("eigen@3.4:", type="build")
     depends_on("fmt@8:")
     depends_on("hdf5@1.10.7: ~mpi")
     depends_on("nlohmann-json")

@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "analysis/ensemble/report.h"
+
 namespace trefoil::analysis {
 
 class Element {
@@ -17,12 +19,12 @@ class Element {
   // Appends a child, and returns it.
   Element add(const char* tag, Attributes attributes = {}) {
     pugi::xml_node child = node_.append_child(tag);
-    for (const auto& [name, value] : attributes) child.append_attribute(name) = value.c_str();
+    for (const auto& [name, value] : attributes) child.append_attribute(name) = printable(value).c_str();
     return Element(child);
   }
 
   Element text(const std::string& content) {
-    node_.append_child(pugi::node_pcdata).set_value(content.c_str());
+    node_.append_child(pugi::node_pcdata).set_value(printable(content).c_str());
     return *this;
   }
 

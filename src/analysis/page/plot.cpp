@@ -1,11 +1,12 @@
-#include "analysis/report/plot.h"
+#include "analysis/page/plot.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include "analysis/report/markup.h"
+#include "analysis/page/markup.h"
 
 namespace trefoil::analysis {
 namespace {
@@ -18,9 +19,44 @@ constexpr double area_top = 6;
 constexpr double area_width = figure_width - area_left - 14;
 constexpr double area_height = figure_height - area_top - 36;
 constexpr std::size_t most_points_with_markers = 40;
+constexpr std::size_t most_large_dots = 200;
 
 std::string px(double value) { return fmt::format("{:.1f}", value); }
 std::string colour_class(int colour) { return fmt::format("c{}", colour % plot_colours); }
+
+// Of the points in one column of pixels, a line needs only the highest and the lowest.
+std::vector<std::pair<double, double>> envelope(const std::vector<std::pair<double, double>>& points) {
+  std::vector<std::pair<double, double>> kept;
+  for (auto first = points.begin(); first != points.end();) {
+    const auto end = std::find_if(first, points.end(), [&](const auto& point) {
+      return std::floor(point.first) != std::floor(first->first);
+    });
+    const auto [low, high] = std::ranges::minmax_element(first, end, {}, &std::pair<double, double>::second);
+    kept.push_back(*std::min(low, high));
+    if (low != high) kept.push_back(*std::max(low, high));
+    first = end;
+  }
+  return kept;
+}
+
+std::string steps_through(const std::vector<std::pair<double, double>>& points) {
+  std::string steps;
+  for (const auto& [x, y] : points) steps += fmt::format("{}{:.1f} {:.1f}", steps.empty() ? 'M' : 'L', x, y);
+  return steps;
+}
+
+// Tells whether a square of this size is still empty, and fills it.
+class Occupancy {
+ public:
+  explicit Occupancy(double size) : size_(size) {}
+  bool claim(double x, double y) {
+    return taken_.emplace(std::lround(x / size_), std::lround(y / size_)).second;
+  }
+
+ private:
+  double size_;
+  std::set<std::pair<long, long>> taken_;
+};
 
 class Axis {
  public:
@@ -99,6 +135,13 @@ class Canvas {
     if (plot_.reference) horizontal(area, "reference", 0, area_width, y(*plot_.reference));
     for (const Curve& curve : plot_.curves)
       draw_curve(area.add("g", {{"class", colour_class(curve.colour)}}), curve);
+    Occupancy marked(2);
+    for (const Mark& mark : plot_.marks) {
+      if (!marked.claim(x(mark.at), 0)) continue;
+      area.add("path", {{"class", "mark"}, {"d", fmt::format("M{:.1f} 0V{}", x(mark.at), area_height)}})
+          .add("title")
+          .text(mark.text);
+    }
     if (const auto& band = plot_.band) {
       if (band->error > 0) {
         rectangle(area, "band", x(band->from), y(band->value + band->error), x(band->to),
@@ -153,33 +196,46 @@ class Canvas {
         .text(plot_.x_label);
   }
 
+  bool is_spike(double value) const { return plot_.y_limit && !(std::abs(value) <= *plot_.y_limit); }
+
+  void draw_spikes(Element group, const Curve& curve) const {
+    Occupancy spiked(4);
+    for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      const bool low = curve.y[i] < 0;
+      const double edge = low ? area_height : 0;
+      if (is_spike(curve.y[i]) && spiked.claim(x(curve.x[i]), edge)) {
+        path(group, "spike", fmt::format("M{:.1f} {:.1f}l3.5 {}h-7Z", x(curve.x[i]), edge, low ? -6 : 6));
+      }
+    }
+  }
+
   void draw_curve(Element group, const Curve& curve) const {
-    std::string line;
+    draw_spikes(group, curve);
+    std::vector<std::pair<double, double>> points;
+    Occupancy dotted(curve.x.size() <= most_large_dots ? 0.1 : 2.2);
     std::string dots;
     std::string whiskers;
+    const bool has_dots = curve.stroke == Stroke::dots ||
+                          (curve.stroke == Stroke::line && curve.x.size() <= most_points_with_markers);
     for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      if (is_spike(curve.y[i]) || !y_.shows(curve.y[i])) continue;
       const double across = x(curve.x[i]);
-      if (plot_.y_limit && !(std::abs(curve.y[i]) <= *plot_.y_limit)) {
-        const bool low = curve.y[i] < 0;
-        path(group, "spike",
-             fmt::format("M{:.1f} {:.1f}l3.5 {}h-7Z", across, low ? area_height : 0, low ? -6 : 6));
-        continue;
-      }
-      if (!y_.shows(curve.y[i])) continue;
       const double down = y(curve.y[i]);
       if (curve.stroke == Stroke::columns) {
         const double half =
             0.45 * (x(curve.x.back()) - x(curve.x.front())) / static_cast<double>(curve.x.size() - 1);
         rectangle(group, "column", across - half, down, across + half, y(0));
       }
-      line += fmt::format("{}{:.1f} {:.1f}", line.empty() ? 'M' : 'L', across, down);
-      dots += fmt::format("M{:.1f} {:.1f}h0", across, down);
+      points.emplace_back(across, down);
+      const bool is_in_view = down > -5 && down < area_height + 5;
+      if (has_dots && is_in_view && dotted.claim(across, down))
+        dots += fmt::format("M{:.1f} {:.1f}h0", across, down);
       if (!curve.errors.empty() && curve.errors[i] > 0) {
         whiskers += fmt::format("M{:.1f} {:.1f}V{:.1f}", across, y(curve.y[i] - curve.errors[i]),
                                 y(curve.y[i] + curve.errors[i]));
       }
     }
-    const bool sparse = curve.x.size() <= most_points_with_markers;
+    const std::string line = steps_through(envelope(points));
     path(group, "line", whiskers);
     if (curve.stroke == Stroke::line) path(group, "line", line);
     if (curve.stroke == Stroke::faint_line) path(group, "line faint", line);
@@ -187,9 +243,7 @@ class Canvas {
       path(group, "line dashed",
            curve.x.size() == 1 ? fmt::format("M0 {:.1f}H{}", y(curve.y[0]), area_width) : line);
     }
-    if (curve.stroke == Stroke::dots || (curve.stroke == Stroke::line && sparse)) {
-      path(group, curve.x.size() <= 5 * most_points_with_markers ? "dots" : "dots small", dots);
-    }
+    path(group, curve.x.size() <= most_large_dots ? "dots" : "dots small", dots);
   }
 
   const Plot& plot_;
@@ -253,6 +307,7 @@ void draw(const Plot& plot, Element parent) {
   for (const Curve& curve : plot.curves) {
     if (!curve.name.empty()) legend.add("span", {{"class", colour_class(curve.colour)}}).text(curve.name);
   }
+  if (!plot.marks.empty()) legend.add("span", {{"class", "change"}}).text("the input changed");
 }
 
 }  // namespace trefoil::analysis

@@ -1,11 +1,11 @@
-// Which plots a run gets.
+// Which plots a report gets.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "analysis/report/plot.h"
-#include "analysis/report/summary.h"
+#include "analysis/ensemble/report.h"
+#include "analysis/page/plot.h"
 
 namespace trefoil::analysis {
 
@@ -15,6 +15,6 @@ struct Section {
 };
 
 // Only plots and sections for which there are data.
-std::vector<Section> plan_figures(const RunData& run, const Summary& summary);
+std::vector<Section> plan_figures(const Report& report);
 
 }  // namespace trefoil::analysis

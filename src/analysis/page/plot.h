@@ -36,6 +36,12 @@ struct Band {
   double to = 0;
 };
 
+// A vertical line, whose text shows when the pointer rests on it.
+struct Mark {
+  double at = 0;
+  std::string text;
+};
+
 struct Bar {
   std::string name;
   double value = 0;
@@ -50,13 +56,15 @@ struct Plot {
   bool logarithmic = false;
   std::vector<Curve> curves;
   std::vector<Bar> bars;  // instead of curves
+  std::vector<Mark> marks;
   std::optional<Band> band;
   std::optional<double> reference;  // a level that is always in view
   std::optional<double> cut;        // what lies before it is shaded, and may run off the scale
   std::optional<double> y_limit;    // larger sizes are marked at the edge instead of setting the scale
 };
 
-// Appends a figure to `parent`.
+// Appends a figure to `parent`. Points that the eye could not tell apart are drawn once, so its size is
+// bounded.
 void draw(const Plot& plot, Element parent);
 
 }  // namespace trefoil::analysis

@@ -1,4 +1,4 @@
-#include "analysis/report/figures.h"
+#include "analysis/page/figures.h"
 
 #include <fmt/core.h>
 
@@ -20,10 +20,10 @@ Plot titled(std::string title, std::string caption) {
   return plot;
 }
 
-// The mean over the `width` values up to each one.
+// The mean over the `width` values up to each one, at more places than a plot has pixels.
 History running_mean(const History& history, std::size_t width) {
   History means;
-  for (std::size_t end = width; end <= history.size(); ++end) {
+  for (std::size_t end = width; end <= history.size(); end += 1 + history.size() / 1000) {
     means.add(history.trajectories[end - 1], mean_of(std::span(history.values).subspan(end - width, width)));
   }
   return means;
@@ -36,17 +36,79 @@ double bulk_limit(const History& history) {
   return std::min(10 * median_of(sizes), 1e100);
 }
 
+Plot scan_plot(const Scan& scan) {
+  Plot plot = titled("PCAC mass against 1/(2κ)", "maximal twist is where the line meets 0");
+  plot.x_label = "1/(2κ)";
+  plot.whole_x = false;
+  plot.reference = 0;
+  Curve simulated("", Stroke::dots, 0);
+  Curve reweighted("", Stroke::dots, second_colour);
+  for (const ScanPoint& point : scan.points) {
+    Curve& curve = point.is_reweighted ? reweighted : simulated;
+    if (point.is_reweighted) curve.name = "reweighted";
+    curve.add(1 / (2 * point.kappa), point.mass.estimate.value);
+    curve.errors.push_back(point.mass.estimate.error);
+  }
+  std::vector kappas{scan.points.front().kappa, scan.points.back().kappa};
+  Curve critical("", Stroke::dots, alarm_colour);
+  if (const auto& kappa = scan.critical_kappa) {
+    critical.name = "critical κ = " + with_error(kappa->value, kappa->error);
+    critical.add(1 / (2 * kappa->value), 0);
+    kappas.push_back(kappa->value);
+  }
+  Curve line("", Stroke::dashed, plot_colours - 1);
+  for (const double kappa : {std::ranges::max(kappas), std::ranges::min(kappas)}) {
+    line.add(1 / (2 * kappa), scan.intercept + scan.slope.value / (2 * kappa));
+  }
+  plot.curves = {line, simulated, reweighted, critical};
+  return plot;
+}
+
+Plot plateau_plot(const PlateauCurve& curve, const Estimate& result) {
+  Plot plot = titled(curve.title, "at each distance; the band is the quoted value");
+  plot.x_label = "t/a";
+  Curve& dots = plot.curves.emplace_back("", Stroke::dots, 0);
+  for (const auto& [distance, local] : curve.points) {
+    dots.add(distance, local.value);
+    dots.errors.push_back(local.error);
+  }
+  plot.band = {result.value, result.error, curve.plateau.first - 0.4, curve.plateau.last + 0.4};
+  return plot;
+}
+
+// Those of means over all replicas.
+std::vector<Plot> ensemble_plots(const Ensemble& ensemble, const Summary& summary) {
+  std::vector<Plot> plots;
+  for (const PlateauCurve& curve : summary.curves) {
+    if (!curve.points.empty()) plots.push_back(plateau_plot(curve, summary.find(curve.key)->estimate));
+  }
+  Plot flow =
+      titled("Gradient flow", fmt::format("t₀ and w₀² lie where the curves reach {}", flow_reference));
+  flow.x_label = "t/a²";
+  flow.whole_x = false;
+  flow.reference = flow_reference;
+  flow.curves = {{"t²E", Stroke::line, 0}, {"W = t d(t²E)/dt", Stroke::line, second_colour}};
+  flow.curves[0].y = values_of(average_columns(ensemble.after_cuts(summary.flow.energy)));
+  flow.curves[1].y = values_of(average_columns(ensemble.after_cuts(summary.flow.slope)));
+  for (Curve& curve : flow.curves) curve.x = summary.flow.times;
+  if (!flow.curves[0].y.empty()) plots.push_back(flow);
+  return plots;
+}
+
+// The histories of one chain.
 class Figures {
  public:
-  Figures(const RunData& run, const Summary& summary) : run_(run), summary_(summary) {}
+  Figures(const Ensemble& ensemble, const Summary& summary, std::size_t replica)
+      : ensemble_(ensemble), summary_(summary), replica_(replica), run_(ensemble.replicas[replica]) {}
 
   std::vector<Section> sections() && {
     sections_.push_back({"The chain", {}});
-    add(history_plot("Plaquette", "with its mean; the cut is shaded", run_.plaquette(), summary_.plaquette));
-    dh_history();
-    dh_histogram();
-    sections_.push_back({"Masses and scales", {}});
-    masses();
+    add(history_plot("Plaquette", "with its mean; the cut is shaded", run_.plaquette(), mean("plaquette")));
+    if (!run_.dh().from(run_.cut).empty()) {
+      dh_history();
+      dh_histogram();
+    }
+    for (const CommonSeries& series : ensemble_.series) series_history(series);
     flow();
     sections_.push_back({"The integrator", {}});
     acceptance();
@@ -55,13 +117,7 @@ class Figures {
     forces("Largest force", "squared, per link", &MonomialHistory::max_force);
     reversibility();
     sections_.push_back({"Where the time goes", {}});
-    cost_histories();
-    if (run_.details.monomials.empty()) {
-      iterations_by_monomial();
-    } else {
-      time_by_monomial();
-    }
-    std::erase_if(sections_, [](const Section& section) { return section.plots.empty(); });
+    if (!run_.table.rows.empty()) costs();
     return std::move(sections_);
   }
 
@@ -72,15 +128,24 @@ class Figures {
     if (has_data || !plot.bars.empty()) sections_.back().plots.push_back(std::move(plot));
   }
 
+  std::optional<Estimate> mean(const std::string& key) const {
+    const Result* result = summary_.find(key);
+    return result != nullptr ? std::optional(result->estimate) : std::nullopt;
+  }
+
   Plot chain_plot(std::string title, std::string caption) const {
     Plot plot = titled(std::move(title), std::move(caption));
-    plot.cut = static_cast<double>(summary_.cut);
+    plot.cut = static_cast<double>(run_.cut);
+    for (const auto& [trajectory, lines] : run_.details.changes) {
+      plot.marks.push_back(
+          {static_cast<double>(trajectory) - 0.5, fmt::format("From trajectory {}:\n{}", trajectory, lines)});
+    }
     return plot;
   }
 
   // A long history is drawn faintly, under its running mean.
   Plot history_plot(std::string title, std::string caption, const History& history,
-                    const Observable& mean) const {
+                    const std::optional<Estimate>& mean) const {
     constexpr std::size_t shortest_smoothed = 400;
     Plot plot = chain_plot(std::move(title), std::move(caption));
     if (history.size() >= shortest_smoothed) {
@@ -91,8 +156,7 @@ class Figures {
     } else {
       plot.curves.emplace_back("", Stroke::line, 0, history);
     }
-    if (mean) {
-      const History kept = history.from(summary_.cut);
+    if (const History kept = history.from(run_.cut); mean && !kept.empty()) {
       plot.band = {mean->value, mean->error, static_cast<double>(kept.trajectories.front()),
                    static_cast<double>(kept.trajectories.back())};
     }
@@ -106,13 +170,13 @@ class Figures {
       plot.curves[row.accepted ? 0 : 1].add(static_cast<double>(row.number), row.dh);
     }
     plot.reference = 0;
-    plot.y_limit = bulk_limit(run_.dh().from(summary_.cut));
+    plot.y_limit = bulk_limit(run_.dh().from(run_.cut));
     add(plot);
   }
 
   // In equilibrium and in a large volume, dH is Gaussian with a variance of twice its mean.
   void dh_histogram() {
-    const History kept = run_.dh().from(summary_.cut);
+    const History kept = run_.dh().from(run_.cut);
     std::vector<double> values = kept.values;
     std::erase_if(values, [limit = bulk_limit(kept)](double dh) { return !(std::abs(dh) <= limit); });
     if (values.size() < fewest_values_for_a_histogram) return;
@@ -156,73 +220,46 @@ class Figures {
     add(plot);
   }
 
-  void masses() {
-    if (summary_.pion_mass) add(plateau_plot("Effective pion mass", pion_mass, summary_.pion_mass));
-    if (!summary_.pcac_mass) return;
-    const Samples& correlators = run_.monitors.correlators;
-    History history;
-    for (std::size_t i = 0; i < correlators.values.size(); ++i) {
-      history.add(correlators.trajectories[i], pcac_mass(correlators.values[i], summary_.plateau));
-    }
-    Plot plot = history_plot("PCAC mass", "on each configuration", history, summary_.pcac_mass);
-    plot.reference = 0;
-    add(plot);
-    add(plateau_plot("PCAC plateau", pcac_mass, summary_.pcac_mass));
-  }
-
-  Plot plateau_plot(std::string title, MassFunction mass, const Observable& result) const {
-    const Samples kept = run_.monitors.correlators.from(summary_.cut);
-    const int half = half_time_extent(kept.values.front());
-    Curve curve("", Stroke::dots, 0);
-    // The shortest distances would set the scale.
-    for (int t = std::max(1, std::min(half / 4, summary_.plateau.first)); t < half; ++t) {
-      if (const Observable local = estimate_mass(kept, mass, {t, t})) {
-        curve.add(t, local->value);
-        curve.errors.push_back(local->error);
+  void series_history(const CommonSeries& series) {
+    const Samples& samples = series.replicas[replica_];
+    const std::string name = series.settings.name + series.suffix;
+    if (series.settings.kind == SeriesKind::low_modes) {
+      add(history_plot("Lowest eigenvalue", name, samples.column(0), mean(series.key("lowest"))));
+    } else if (series.settings.kind == SeriesKind::reweighting) {
+      add(history_plot("ln w", name, samples.column(0), {}));
+    } else if (const Result* result = summary_.find(series.key("pcac_mass")); result && summary_.plateau) {
+      History history;
+      for (std::size_t i = 0; i < samples.size(); ++i) {
+        const std::span<const double> row = samples.values[i];
+        history.add(samples.trajectories[i],
+                    pcac_mass(row.first(row.size() / 2), row.last(row.size() / 2), *summary_.plateau));
       }
+      Plot plot = history_plot(result->label, "on each configuration", history, result->estimate);
+      plot.reference = 0;
+      add(plot);
     }
-    Plot plot = titled(std::move(title), "the band is the quoted value");
-    plot.x_label = "t/a";
-    plot.curves = {curve};
-    if (result)
-      plot.band = {result->value, result->error, summary_.plateau.first - 0.4, summary_.plateau.last + 0.4};
-    return plot;
   }
 
   void flow() {
-    const FlowHistory& flow = run_.monitors.flow;
-    if (!summary_.charge) return;
-    Plot charge =
-        history_plot("Topological charge", fmt::format("at t/a² = {:g}", flow.times.back()), flow.charge, {});
+    const CommonFlow& flow = summary_.flow;
+    Plot charge = history_plot("Topological charge", fmt::format("at t/a² = {:g}", flow.charge_time),
+                               flow.charge[replica_], {});
     charge.reference = 0;
     add(charge);
-
-    Plot curves =
-        titled("Gradient flow", fmt::format("t₀ and w₀² lie where the curves reach {}", flow_reference));
-    curves.x_label = "t/a²";
-    curves.whole_x = false;
-    curves.reference = flow_reference;
-    curves.curves = {{"t²E", Stroke::line, 0}, {"W = t d(t²E)/dt", Stroke::line, second_colour}};
-    curves.curves[0].y = column_means(flow.energy.from(summary_.cut).values);
-    curves.curves[1].y = column_means(flow.slope.from(summary_.cut).values);
-    for (Curve& curve : curves.curves) curve.x = flow.times;
-    add(curves);
+    if (flow.energy[replica_].empty()) return;
 
     // The energy at a fixed flow time is among the slowest modes of a chain.
-    const double time = summary_.t0 ? summary_.t0->value : flow.times.back();
+    const double time = std::min(mean("t0").value_or(Estimate{INFINITY}).value, flow.times.back());
     const auto index =
         static_cast<std::size_t>(std::ranges::lower_bound(flow.times, time) - flow.times.begin());
-    History energy;
-    for (std::size_t i = 0; i < flow.charge.size(); ++i) {
-      energy.add(flow.charge.trajectories[i], flow.energy.values[i].at(index));
-    }
+    const History energy = flow.energy[replica_].column(index);
     add(history_plot("Flowed energy t²E", fmt::format("at t/a² = {:g}", flow.times[index]), energy,
-                     estimate_mean(energy.from(summary_.cut))));
+                     estimate_mean(energy.from(run_.cut))));
   }
 
   void spectrum(const SpectrumHistory& history) {
     Plot plot = chain_plot("Spectrum of " + history.name, "within the rational range");
-    plot.cut = static_cast<double>(summary_.cut - 1);  // each is labelled by the trajectory before
+    plot.cut = static_cast<double>(run_.cut - 1);  // each is labelled by the trajectory before
     plot.logarithmic = true;
     plot.curves = {{"lowest", Stroke::line, 0, history.lowest},
                    {"highest", Stroke::line, second_colour, history.highest},
@@ -250,13 +287,19 @@ class Figures {
     add(plot);
   }
 
-  void cost_histories() {
-    Plot seconds = history_plot("Seconds", "per trajectory", run_.seconds(), summary_.seconds);
+  void costs() {
+    Plot seconds = history_plot("Seconds", "per trajectory", run_.seconds(), mean("seconds"));
     seconds.reference = 0;
     add(seconds);
-    if (run_.table.rows.back().iterations.empty()) return;
-    add(history_plot("Solver iterations", "per trajectory, all monomials",
-                     run_.table.history(&TrajectoryRow::total_iterations), {}));
+    if (!run_.table.rows.back().iterations.empty()) {
+      add(history_plot("Solver iterations", "per trajectory, all monomials",
+                       run_.table.history(&TrajectoryRow::total_iterations), {}));
+    }
+    if (run_.details.monomials.empty()) {
+      iterations_by_monomial();
+    } else {
+      time_by_monomial();
+    }
   }
 
   // Over the latest trajectories, since monomials may change from job to job.
@@ -281,22 +324,43 @@ class Figures {
   void iterations_by_monomial() {
     Plot plot = titled("Iterations by monomial", "in the last trajectory");
     const std::vector<std::int64_t>& iterations = run_.table.rows.back().iterations;
-    for (std::size_t k = 0; k < iterations.size(); k += 2) {
+    for (std::size_t k = 0; k + 1 < iterations.size(); k += 2) {
       plot.bars.push_back({fmt::format("columns {} and {}", k + 5, k + 6),
                            static_cast<double>(iterations[k] + iterations[k + 1]), 0});
     }
     add(plot);
   }
 
-  const RunData& run_;
+  const Ensemble& ensemble_;
   const Summary& summary_;
+  std::size_t replica_;
+  const Replica& run_;
   std::vector<Section> sections_;
 };
 
 }  // namespace
 
-std::vector<Section> plan_figures(const RunData& run, const Summary& summary) {
-  return Figures(run, summary).sections();
+std::vector<Section> plan_figures(const Report& report) {
+  std::vector<Section> sections;
+  if (report.scan) sections.push_back({"The scan", {scan_plot(*report.scan)}});
+  for (std::size_t e = 0; e < report.ensembles.size(); ++e) {
+    const Ensemble& ensemble = report.ensembles[e];
+    const std::size_t first = sections.size();
+    for (std::size_t r = 0; r < ensemble.replicas.size(); ++r) {
+      for (Section& section : Figures(ensemble, report.summaries[e], r).sections()) {
+        if (report.has_several_chains()) section.title += " · " + ensemble.replicas[r].name;
+        sections.push_back(std::move(section));
+      }
+    }
+    // After the one chain's histories, or before those of several.
+    sections.insert(
+        sections.begin() + static_cast<std::ptrdiff_t>(first) + (report.has_several_chains() ? 0 : 1),
+        {report.ensembles.size() > 1 ? fmt::format("Masses and scales · κ = {}", ensemble.light.kappa)
+                                     : "Masses and scales",
+         ensemble_plots(ensemble, report.summaries[e])});
+  }
+  std::erase_if(sections, [](const Section& section) { return section.plots.empty(); });
+  return sections;
 }
 
 }  // namespace trefoil::analysis

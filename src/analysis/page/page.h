@@ -2,12 +2,11 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "analysis/report/findings.h"
+#include "analysis/ensemble/report.h"
 
 namespace trefoil::analysis {
 
-std::string report_page(const RunData& run, const Summary& summary, const std::vector<Finding>& findings);
+std::string report_page(const Report& report);
 
 }  // namespace trefoil::analysis
