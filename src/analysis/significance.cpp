@@ -55,8 +55,8 @@ double chance_of_chi_squared(double chi_squared, double degrees_of_freedom) {
                                  : boost::math::gamma_q(degrees_of_freedom / 2, chi_squared / 2, InDouble());
 }
 
-// Both tests count only half of the independent values, since a short history understates its
-// autocorrelation.
+// A short history understates its autocorrelation, and half of one more so. The error of the slope therefore
+// counts as known from half of the independent values, and that of the step from a quarter.
 Drift test_for_drift(const History& history) {
   const std::size_t half = history.size() / 2;
   Drift drift{estimate_mean(history.part(0, half)), estimate_mean(history.part(half, history.size())),
@@ -65,7 +65,7 @@ Drift test_for_drift(const History& history) {
   if (std::abs(step) > resolution * std::abs(drift.late.value)) {
     drift.chance =
         chance_of_deviation(step, std::hypot(drift.early.error, drift.late.error),
-                            (drift.early.effective_samples + drift.late.effective_samples) / 2 + 1);
+                            (drift.early.effective_samples + drift.late.effective_samples) / 4 + 1);
   }
   drift.chance = std::min(drift.chance, chance_of_slope(history));
   return drift;

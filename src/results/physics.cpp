@@ -36,7 +36,8 @@ std::string Physics::description() const {
 }
 
 Physics physics_of(const Input& input) {
-  Physics physics{input.lattice.size, input.hmc.theta, input.hmc.gauge, input.quarks};
+  Physics physics{input.lattice.size, input.hmc.theta, std::nullopt, input.quarks};
+  if (input.makes_chain) physics.gauge = input.hmc.gauge;
   // A quark in a denominator only splits the determinant of another.
   std::erase_if(physics.sea, [&](const Quark& quark) {
     return std::ranges::any_of(input.hmc.monomials, [&](const MonomialSpec& monomial) {

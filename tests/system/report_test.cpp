@@ -1,4 +1,5 @@
 // `report` on the folders that `run` and `measure` really write.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "system/chain_fixture.h"
@@ -47,6 +48,18 @@ TEST_F(ReportOfFolders, KeepsAChangedValenceQuarkApartAndMarksTheChange) {
   for (int number = 0; number < 7; ++number)
     std::filesystem::remove(folder / ("out/onlinemeas.00000" + std::to_string(number)));
   EXPECT_NEAR(report({"out"})["observables"]["pcac_mass@2"]["value"], before["pcac_mass"]["value"], 1e-5);
+}
+
+TEST_F(ReportOfFolders, WarnsOfAnAbandonedBranch) {
+  ASSERT_TRUE(ends_with(run(light, {}), 0));
+  EXPECT_EQ(occurrences(report({"out"}).dump(), "History"), 0);
+  duplicate_file(folder / "out/conf.0001", folder / "conf.save");
+  std::filesystem::rename(folder / "conf.save", folder / "out/conf.save");
+  ASSERT_TRUE(ends_with(run(light, {"out", {"integrator.length=0.2", "run.save_every=0"}}), 0));
+  const auto findings = report({"out"})["findings"];
+  EXPECT_TRUE(std::ranges::any_of(findings, [](const auto& each) {
+    return each["status"] == "warning" && occurrences(each["text"], "abandoned branch") > 0;
+  })) << findings;
 }
 
 TEST_F(ReportOfFolders, SortsThemIntoReplicasMeasurementsAndAScan) {

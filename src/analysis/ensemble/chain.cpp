@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "results/folder_faults.h"
 
 namespace trefoil::analysis {
 namespace {
@@ -21,6 +22,17 @@ RunDetails details_of_folder(const std::filesystem::path& folder, ChainData& cha
     chain.findings.add(Status::note, "Files", "run.h5 is left out: {}", error.what());
   }
   return details_of({}, chain.monitors);
+}
+
+void audit_folder(const std::filesystem::path& folder, Findings& findings) {
+  try {
+    for (const std::string& fault : folder_faults(folder))
+      findings.add(Status::warning, "History", "{}.", fault);
+  } catch (const Error& error) {
+    const bool is_named = !findings.empty() && findings.back().text.ends_with(error.what());
+    findings.add(Status::unclear, "History", "The folder could not be searched for gaps{}.",
+                 is_named ? "" : fmt::format(": {}", error.what()));
+  }
 }
 
 void add_series(ChainData& chain, const ChainData& folder) {
@@ -109,6 +121,7 @@ ChainData read_folder(const std::filesystem::path& path) {
   chain.monitors = read_monitor_files(path);
   for (const std::string& note : chain.monitors.notes) chain.findings.add(Status::note, "Files", "{}", note);
   chain.details = details_of_folder(path, chain);
+  audit_folder(path, chain.findings);
   chain.monitors.flows.merge(chain.details.flows);
   for (SpectrumHistory& spectrum : chain.monitors.spectra) {
     const auto quark = chain.details.quark_of_spectrum.find(spectrum.name);
