@@ -54,6 +54,10 @@ class BenchCommand : public Command {
         {"--lattice", &size_, "X,Y,Z,T; by default 24,24,24,48 on a GPU and 8,8,8,8 on a CPU"},
         {"--grid", &grid_, "The process grid X,Y,Z,T; by default it is chosen"},
         {"--self-halo", &self_halo_, "Directions, such as yzt, in which a rank exchanges halos with itself"},
+        {"--field", &field_, "Time multigrid instead, on this configuration, tiled to fill the lattice"},
+        {"--kappa", &quark_.kappa, "The quark for --field"},
+        {"--csw", &quark_.csw, "Its clover coefficient"},
+        {"--mu", &quark_.mu, "Its twisted mass a mu"},
         {"--only", &only_, "Time only the operations whose names contain one of these texts"},
         {"--json", &json_, "Also write the results to this file"}};
   }
@@ -61,6 +65,8 @@ class BenchCommand : public Command {
   CommonUse uses() const override { return {.backend = true}; }
 
   ExitCode run(const CommonOptions& common) override {
+    if (field_.has_value() != (quark_.kappa > 0))
+      throw InputError("--field and a positive --kappa go together");
     const std::string along = self_halo_.value_or("");
     if (along.find_first_not_of("xyzt,") != std::string::npos)
       throw InputError("--self-halo takes x, y, z and t");
@@ -72,7 +78,9 @@ class BenchCommand : public Command {
     if (size_.empty()) size_ = on_gpu() ? std::vector{24, 24, 24, 48} : std::vector{8, 8, 8, 8};
     const auto grid = grid_.empty() ? std::nullopt : std::optional(four_extents(grid_, "--grid", 1));
     const Lattice lattice(job_partition(four_extents(size_, "--lattice", 2), grid), self_halo);
-    const analysis::Benchmark benchmark = analysis::run_benchmark(lattice, only_);
+    const analysis::Benchmark benchmark =
+        field_ ? analysis::run_multigrid_benchmark(lattice, *field_, quark_, only_)
+               : analysis::run_benchmark(lattice, only_);
     if (benchmark.operations.empty()) throw InputError("--only matches no operation");
     if (!ranks::is_first()) return ExitCode::done;
     fmt::print("{}", format_benchmark(benchmark));
@@ -89,6 +97,8 @@ class BenchCommand : public Command {
   std::vector<std::string> only_;
   std::optional<std::string> self_halo_;
   std::optional<std::string> json_;
+  std::optional<std::string> field_;
+  Quark quark_;
 };
 
 const bool bench_registered = register_command<BenchCommand>();

@@ -1,1 +1,1 @@
-trefoil_layer(bench USES solvers)
+trefoil_layer(bench USES solvers io)

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/log.h"
 #include "communication/ranks.h"
 #include "dirac/fermion_force.h"
 #include "gauge/action.h"
 #include "gauge/update.h"
+#include "io/configuration.h"
 #include "lattice/linear_algebra.h"
 #include "profile/profile.h"
 #include "random/stream.h"
@@ -27,12 +29,12 @@ class Stopwatch {
   explicit Stopwatch(std::vector<std::string> only) : only_(std::move(only)) {}
 
   // Warms `job` up, which tunes its launches, then repeats it. Its kernels are read off the profile.
-  void time(const std::string& name, const Job& job) {
+  void time(const std::string& name, const Job& job, std::int64_t warm_units = 20) {
     const auto is_named = [&](const std::string& part) { return name.find(part) != std::string::npos; };
     if (!only_.empty() && std::ranges::none_of(only_, is_named)) return;
     {
       const profile::Scope scope("warm-up");
-      for (std::int64_t units = 0; units < 20;) units += job();
+      for (std::int64_t units = 0; units < warm_units;) units += job();
     }
     const double units = repeat(name, job);
     const auto tree = profile::report().tree;
@@ -166,6 +168,51 @@ Benchmark run_benchmark(const Lattice& lattice, const std::vector<std::string>& 
     }
   }
   time_forces(watch, links, solver.schur({0.14, 1.7, 1e-3, 0, 0, 1}), random);
+  return watch.result;
+}
+
+Benchmark run_multigrid_benchmark(const Lattice& lattice, const std::filesystem::path& field,
+                                  const Quark& quark, const std::vector<std::string>& only) {
+  Stopwatch watch(only);
+  watch.result.copy_bandwidth = measure_copy_bandwidth();
+  GaugeField links(lattice);
+  {
+    std::vector<double> host_links(std::size_t{reals_per_site} * lattice.volume());
+    read_configuration(IoGroup(), field, lattice.partition(), host_links, true);
+    links.upload(host_links);
+  }
+  project_to_su3(links);
+  QuarkSolver solver(links, {0, 0, 0, 1});
+  RandomStream random({}, 0);
+  const auto source = [&] {
+    Spinor b(lattice);
+    random.gaussian(b);
+    return b;
+  };
+  const auto solve = [&](int sources, double tolerance) {
+    SolverWork work;
+    const System system{solver.schur(dirac_parameters(quark)),
+                        {{.method = SolverMethod::multigrid}, tolerance},
+                        &work,
+                        Inverse{source, [](const Spinor& /*solution*/) {}}};
+    solver.begin(0);
+    solver.solve(std::vector(sources, system));
+    log::info("multigrid, {} sources to {:g}: {} iterations each", sources, tolerance,
+              work.iterations / sources);
+    return sources;
+  };
+  solve(1, 1e-3);  // sets up, and tunes the launches
+  watch.time(
+      "multigrid solve", [&] { return solve(1, 1e-9); }, 0);
+  watch.time(
+      "multigrid, each of 12 sources", [&] { return solve(12, 1e-9); }, 0);
+  watch.time(
+      "multigrid set-up",
+      [&] {
+        project_to_su3(links);  // which counts as new links
+        return solve(1, 0.9);
+      },
+      0);
   return watch.result;
 }
 
