@@ -92,7 +92,7 @@ class CheckpointSearch {
   }
 
   std::optional<Resumption> load(const std::filesystem::path& path, bool is_only_one) {
-    const IldgHeader header = read_ildg_header(io_, path);
+    const FieldHeader header = read_ildg_header(io_, path);
     const std::optional<Provenance>& provenance = header.labels.provenance;
     if (!provenance || provenance->generator_state.empty()) {
       const std::string fault = fmt::format("{} is not a checkpoint of trefoil's", path.string());

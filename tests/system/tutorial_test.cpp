@@ -25,7 +25,7 @@ std::string shell_blocks(const std::string& page) {
 
 // A count loses its last zero, so conf.0090 becomes conf.0009. Space shrinks from 4^3 to 2^3.
 std::string scaled_down(std::string script) {
-  const std::regex count(R"(((trajectories|thermalise|every)(: |=)|--cut |--budget )(\d+)0(?=\D))");
+  const std::regex count(R"(((trajectories|thermalise|every)(: |=)|--cut |--budget |,)(\d+)0(?=\D))");
   script = std::regex_replace(script, count, "$1$4");
   script = std::regex_replace(script, std::regex(R"(conf\.(\d{3})0)"), "conf.0$1");
   return std::regex_replace(script, std::regex(R"(size: \[4, 4, 4,)"), "size: [2, 2, 2,");
@@ -33,7 +33,7 @@ std::string scaled_down(std::string script) {
 
 using Tutorial = ChainTest;
 
-TEST_F(Tutorial, ItsCommandsLeadFromAHotStartToAReport) {
+TEST_F(Tutorial, ItsCommandsLeadFromAHotStartToAScanAndAReweighting) {
   const std::string as_trefoil = fmt::format(
       R"(trefoil() {{ case $1 in run | tune | measure) set -- "$@" {} ;; esac; "$PROGRAM" "$@"; }})",
       fmt::join(backend_options(), " "));
@@ -43,7 +43,9 @@ TEST_F(Tutorial, ItsCommandsLeadFromAHotStartToAReport) {
   EXPECT_EQ(trajectories_in("main"), 10);
   EXPECT_TRUE(std::filesystem::exists(folder / "main/report.html"));
   // The lines that the page tells its reader to look at.
-  for (const char* line : {"exp(-dH)", "acceptance", "Thermalisation", "Rational range", "pcac_mass"}) {
+  for (const char* line :
+       {"exp(-dH)", "acceptance", "Thermalisation", "Rational range", "pcac_mass", "Replicas", "kappa_c",
+        "reweighting/up/plaquette", "reweighting/up/pcac_mass", "reweighting/up/effective_samples"}) {
     EXPECT_GT(occurrences(outcome.output, line), 0) << line << " is not in:\n" << outcome.output;
   }
 }
