@@ -12,20 +12,25 @@ namespace fixed_projection {
 
 using Integers = std::array<std::int32_t, 12>;  // real and imaginary parts in turn
 
+// Real k of h is the high half of word k, plus or minus the low half of this word.
+constexpr int lower_word(int face, int k) {
+  const int i = k / 2;
+  return 2 * (3 * partner(face, i / 3) + i % 3) + (k + power(face, i / 3)) % 2;
+}
+constexpr int lower_sign(int face, int k) { return ((power(face, k / 6) + 1 - k % 2) & 2) != 0 ? -1 : 1; }
+
 // offset + weight * (h - 1/2), in units of the low halves.
 template <int Face>
-TREFOIL_INLINE Integers of(const std::array<FixedPair, 12>& words, int weight, std::int32_t offset) {
+TREFOIL_INLINE Integers of(const Integers& words, int weight, std::int32_t offset) {
   Integers h;
   TREFOIL_UNROLL
-  for (int k = 0; k < 12; ++k) {
-    const int i = k / 2;
-    const int turns = power(Face, i / 3);
-    const int lower = 2 * (3 * partner(Face, i / 3) + i % 3) + (k + turns) % 2;
-    const bool negative = ((turns + 1 - k % 2) & 2) != 0;
-    h[k] = add_halves(static_cast<std::int32_t>(words[k]), weight, static_cast<std::int32_t>(words[lower]),
-                      negative ? -weight : weight, offset);
-  }
+  for (int k = 0; k < 12; ++k)
+    h[k] = add_halves(words[k], weight, words[lower_word(Face, k)], lower_sign(Face, k) * weight, offset);
   return h;
+}
+
+TREFOIL_INLINE Integers words_of(const SpinorView<Precision::half>& field, int site) {
+  return bits_as<Integers>(field.tiles.load(site));
 }
 
 // One step in the last bit of this float is 2^15, half a low half. So adding 2 h to its bits converts h.
@@ -51,10 +56,9 @@ struct ScaledProjection {
 
 template <int Face>
 TREFOIL_INLINE ScaledProjection<float> projection_of(const SpinorView<Precision::half>& field, int site) {
-  using fixed_projection::converter_bits;
-  return {
-      fixed_projection::converted(fixed_projection::of<Face>(field.tiles.load(site), 2, converter_bits + 1)),
-      field.scale(site)};
+  namespace fixed = fixed_projection;
+  return {fixed::converted(fixed::of<Face>(fixed::words_of(field, site), 2, fixed::converter_bits + 1)),
+          field.scale(site)};
 }
 
 // The projected neighbours beyond one face, unrounded, so that they equal what a local neighbour gives.
@@ -72,38 +76,50 @@ struct FaceView {
   }
 };
 
-// 32 bytes a site: six words with 16 bits of each real, one with their 17th bits, and the scale.
+// 32 bytes a site. Word k < 6 has the upper 16 bits of real k, and then those of real k + 6. Word 6 has the
+// last bits of all twelve, and word 7 the scale.
 template <>
 struct FaceView<Precision::half> {
-  using Storage = Tiles<std::uint32_t, 8>;
-  static constexpr std::int32_t bias = 1 << 16;  // makes them positive
+  using Storage = Tiles<std::int32_t, 8>;
 
   Storage tiles;
   int sites;
 
   template <int Face>
   TREFOIL_INLINE void store(int place, const SpinorView<Precision::half>& field, int site) const {
-    const auto h = fixed_projection::of<Face>(field.tiles.load(site), 1, bias);
-    std::array<std::uint32_t, 8> words{};
+    const auto h = fixed_projection::of<Face>(fixed_projection::words_of(field, site), 1, 0);
+    std::array<std::int32_t, 8> words{};
     TREFOIL_UNROLL
     for (int k = 0; k < 12; ++k) {
-      const auto real = static_cast<std::uint32_t>(h[k]);
-      words[k / 2] |= (real & 0xffff) << (16 * (k % 2));
-      words[6] |= (real >> 16) << k;
+      words[k % 6] |= (h[k] >> 1 & 0xffff) << (k < 6 ? 16 : 0);
+      words[6] |= (h[k] & 1) << (k + 1);
     }
-    words[7] = bits_as<std::uint32_t>(field.scale(site));
+    words[7] = bits_as<std::int32_t>(field.scale(site));
     tiles.store(place, words);
   }
 
-  TREFOIL_INLINE ScaledProjection<float> load(int place) const {
-    const auto words = tiles.load(place);
-    fixed_projection::Integers bits;
+  // This face's `place` if `beyond`, and else the projection of the field's `site`. One formula serves both,
+  // since a branch would keep the loads of the eight hops from overlapping.
+  template <int Face>
+  TREFOIL_INLINE ScaledProjection<float> or_projection_of(const SpinorView<Precision::half>& field, int site,
+                                                          bool beyond, int place) const {
+    namespace fixed = fixed_projection;
+    const ReadTiles<std::int32_t, 8> start{
+        beyond ? tiles.chunk(place, 0)
+               : reinterpret_cast<const Chunk<std::int32_t>*>(field.tiles.chunk(site, 0))};
+    const auto first = start.load(0);
+    const auto rest = start.load<4>(0, beyond ? 0 : Storage::chunks);
+    const float local_scale = field.scale(site);
+    const auto word = [&](int k) { return k < 8 ? first[k] : rest[k - 8]; };
+    const std::int32_t last_bits = beyond ? first[6] : 0;
+    fixed::Integers bits;
     TREFOIL_UNROLL
     for (int k = 0; k < 12; ++k) {
-      const std::uint32_t real = (words[k / 2] >> (16 * (k % 2)) & 0xffff) | (words[6] >> k & 1) << 16;
-      bits[k] = 2 * static_cast<std::int32_t>(real) + (fixed_projection::converter_bits + 1 - 2 * bias);
+      bits[k] = add_halves(beyond && k >= 6 ? word(k % 6) << 16 : word(k), beyond ? 4 : 2,
+                           word(fixed::lower_word(Face, k)), beyond ? 0 : 2 * fixed::lower_sign(Face, k),
+                           (fixed::converter_bits + 1) | (last_bits >> k & 2));
     }
-    return {fixed_projection::converted(bits), bits_as<float>(words[7])};
+    return {fixed::converted(bits), beyond ? bits_as<float>(first[7]) : local_scale};
   }
 };
 

@@ -78,7 +78,7 @@ struct Neighbours {
       const bool beyond = wraps && halo.sites > 0;
       const int halo_site = flavour * halo.sites + face_index(extent, s, mu);
       if constexpr (P == Precision::half) {
-        return beyond ? halo.load(halo_site) : local<Face>(site);
+        return halo.template or_projection_of<Face>(field, site, beyond, halo_site);
       } else {
         // Choosing between addresses instead of branching lets the loads of all faces overlap.
         using Half = ReadTiles<Complex<Real>, 6>;
