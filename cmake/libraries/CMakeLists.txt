@@ -24,7 +24,8 @@ function(library name version url sha256)
     CMAKE_ARGS --no-warn-unused-cli -DCMAKE_INSTALL_PREFIX=${prefix} -DCMAKE_PREFIX_PATH=${prefix}
                -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
                -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DCMAKE_POSITION_INDEPENDENT_CODE=ON
-               -DCMAKE_INSTALL_MESSAGE=NEVER -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DBUILD_TESTING=OFF)
+               -DCMAKE_INSTALL_MESSAGE=NEVER -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DBUILD_TESTING=OFF
+               -DCMAKE_EXPORT_NO_PACKAGE_REGISTRY=ON)
 endfunction()
 
 # headers(NAME VERSION URL SHA256 FOLDER) copies FOLDER of the source to include/.
@@ -50,6 +51,8 @@ library(json 3.11.2 https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.t
         d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273 CMAKE_ARGS -DJSON_BuildTests=OFF)
 library(pugixml 1.13 https://github.com/zeux/pugixml/releases/download/v1.13/pugixml-1.13.tar.gz
         40c0b3914ec131485640fa57e55bf1136446026b41db91c1bef678186a12abbe)
+library(eigen 3.4.0 https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz
+        8586084f71f9bde545ee7fa6d00288b264a2b7ac3607b974e54d13e7162c1c72 CMAKE_ARGS -DEIGEN_BUILD_DOC=OFF)
 library(zlib 1.2.13 https://github.com/madler/zlib/archive/refs/tags/v1.2.13.tar.gz
         1525952a0a567581792613a9723333d7f8cc20b87a81f920fb8bc7e3f2251428
         CONFIGURE_COMMAND ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} "CFLAGS=-O2 -fPIC"
