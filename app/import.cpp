@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "base/log.h"
 #include "command.h"
 #include "communication/ranks.h"
@@ -20,7 +18,7 @@ class ImportCommand : public Command {
   CommonUse uses() const override { return {.settings = true}; }
   std::vector<Argument> arguments() override {
     return {
-        {"INPUT", &file_, "The input of hmc_tm"},
+        {"INPUT", &file_, "The input of hmc_tm, or one for offline measurement or reweighting"},
         {"--ranks", &ranks_, "The number of MPI ranks that tmLQCD ran on, if ReproduceRandomNumbers = no"}};
   }
 

@@ -1,4 +1,4 @@
-// Converts an input of tmLQCD's hmc_tm.
+// Converts an input of tmLQCD's hmc_tm, offline_measurement or invert.
 #pragma once
 
 #include <filesystem>

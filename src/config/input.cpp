@@ -116,7 +116,8 @@ Node write_tree(Input input) { return input_keys(input, {}).write(); }
 
 Input parse_input(std::string_view text, const std::filesystem::path& file,
                   const std::vector<std::string>& overrides, InputUse use) {
-  if (text.find("\nBeginMonomial") != std::string_view::npos) {
+  if (text.find("\nBeginMonomial") != std::string_view::npos ||
+      text.find("\nBeginMeasurement") != std::string_view::npos) {
     throw InputError(file.string() + ": this is an input of tmLQCD's; 'trefoil import' converts it");
   }
   config::Node root = config::parse_yaml(text, file.string());

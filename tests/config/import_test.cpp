@@ -4,6 +4,9 @@
 
 #include <fstream>
 
+#include "measure/correlators.h"
+#include "measure/gauge_monitors.h"
+#include "measure/reweighting.h"
 #include "samples.h"
 
 namespace trefoil::test {
@@ -44,6 +47,38 @@ TEST(Import, StatesThePhysicsOnce) {
             std::tuple(Generator::ranlux, OutOfRange::warn));
   EXPECT_FALSE(input.incomplete_action);
   EXPECT_FALSE(mentions(to_yaml(input), {"multigrid"}));
+}
+
+TEST(Import, MakesAnInputForMeasureOfOneWithoutIntegrator) {
+  const std::string dirac = with_block("Operator", "TMWILSON", "Kappa = 0.125\n2KappaMu = 0.05");
+  const Imported result = imported("L = 6\nT = 8\n" + with_block("Measurement", "CORRELATORS", "") +
+                                   with_block("Measurement", "POLYAKOVLOOP", "Frequency = 0") + dirac);
+  EXPECT_FALSE(result.input.makes_chain);
+  EXPECT_EQ(find_monitor<CorrelatorMonitor>(result.input.monitors)->quark.mu, 0.2);
+  EXPECT_NE(find_monitor<PolyakovMonitor>(result.input.monitors), nullptr);
+  EXPECT_TRUE(mentions(notes_of(result), {"trefoil measure"}));
+  EXPECT_TRUE(mentions(refusal([&] { imported(dirac); }), {"propagators"}));
+}
+
+TEST(Import, ReweightsFromTheSecondParametersToTheFirst) {
+  const std::string head = "ComputeReweightingFactor = yes\nNoReweightingSamples = 7\n";
+  const std::string shift = "CSW = 1.5\nKappa = 0.1\nKappa2 = 0.125\n";
+  const std::string light =
+      with_block("Monomial", "CLOVERDETRATIORW", shift + "2KappaMu = 0.01\n2KappaMu2 = 0.01");
+  const std::string heavy = with_block("Monomial", "NDCLOVERDETRATIO",
+                                       shift + "2KappaMuBar = 0.1\n2KappaMuBar2 = 0.2\n2KappaEpsBar2 = 0.05");
+  const Input input = imported(head + light + heavy + light).input;
+  const auto& both = *find_monitor<ReweightingMonitor>(input.monitors, "target");
+  ASSERT_EQ(both.shifts.size(), 2);
+  const auto& [from, to] = both.shifts[0];
+  EXPECT_EQ(std::tuple(from.kappa, from.csw, from.mu, to.kappa, to.mu, both.samples),
+            std::tuple(0.125, 1.5, 0.04, 0.1, 0.05, 7));
+  const auto& [heavy_from, heavy_to] = both.shifts[1];
+  EXPECT_EQ(std::tuple(heavy_from.mu_sigma, heavy_from.mu_delta, heavy_to.mu_sigma, heavy_to.mu_delta),
+            std::tuple(0.8, 0.2, 0.5, 0.0));
+  EXPECT_EQ(find_monitor<ReweightingMonitor>(input.monitors, "target_2")->shifts.size(), 1);
+  EXPECT_TRUE(mentions(refusal([&] { imported(head + with_block("Monomial", "NDCLOVERRATCOR", "")); }),
+                       {"NDCLOVERRATCOR"}));
 }
 
 TEST(Import, KeepsTmlqcdDefaults) {

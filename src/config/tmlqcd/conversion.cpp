@@ -23,7 +23,8 @@ double tidied(double value) { return to_real(fmt::format("{:.15g}", value)).valu
 // Only the first operator is read, and only by the correlators.
 std::optional<std::string> known_keywords(const Block& block, const Script& script) {
   if (block.kind == "Integrator") return integrator_keywords();
-  if (block.kind == "Monomial") return monomial_keywords(block);
+  if (block.kind == "Monomial")
+    return is_offline(script) ? reweighting_keywords(block) : monomial_keywords(block);
   if (block.kind == "Measurement") return measurement_keywords(block);
   const bool has_correlators = std::ranges::any_of(script.all("Measurement"), [](const Block* measurement) {
     return measurement->type == "CORRELATORS" && measurement->integer("Frequency", 1) > 0;
@@ -89,14 +90,17 @@ Imported import_tmlqcd_text(std::string_view text, const std::filesystem::path& 
   tmlqcd::refuse_unknown_keywords(script, notes);
   tmlqcd::convert_globals(script, folder, input, notes);
   tmlqcd::convert_process_grid(script, ranks, input, notes);
-  tmlqcd::convert_integrator(script, input, notes);
-  tmlqcd::convert_monomials(script, input, notes);
-  tmlqcd::convert_measurements(script, input, notes);
-
-  for (const config::Flaw& flaw : config::action_flaws(input)) {
-    input.incomplete_action = true;
-    notes.push_back(
-        fmt::format("{}: {}; this is kept, and stated as action.incomplete", file.string(), flaw.reason));
+  if (tmlqcd::is_offline(script)) {
+    tmlqcd::convert_offline(script, input, notes);
+  } else {
+    tmlqcd::convert_integrator(script, input, notes);
+    tmlqcd::convert_monomials(script, input, notes);
+    tmlqcd::convert_measurements(script, input, notes);
+    for (const config::Flaw& flaw : config::action_flaws(input)) {
+      input.incomplete_action = true;
+      notes.push_back(
+          fmt::format("{}: {}; this is kept, and stated as action.incomplete", file.string(), flaw.reason));
+    }
   }
   // Reading it back applies every check that a written input gets.
   config::Node root = config::write_tree(input);

@@ -12,6 +12,7 @@ namespace trefoil::config::tmlqcd {
 std::string global_keywords();
 std::string integrator_keywords();
 std::optional<std::string> monomial_keywords(const Block& block);
+std::optional<std::string> reweighting_keywords(const Block& block);
 std::optional<std::string> measurement_keywords(const Block& block);
 std::optional<std::string> operator_keywords(const Block& block);
 
@@ -20,6 +21,11 @@ void convert_process_grid(const Script& script, std::optional<int> ranks, Input&
 void convert_integrator(const Script& script, Input& input, Notes& notes);
 void convert_monomials(const Script& script, Input& input, Notes& notes);
 void convert_measurements(const Script& script, Input& input, Notes& notes);
+
+// An input without an integrator, for stored configurations. Its conversion takes the place of the last
+// three.
+bool is_offline(const Script& script);
+void convert_offline(const Script& script, Input& input, Notes& notes);
 
 // These only tune tmLQCD's solvers and libraries.
 constexpr const char* solver_keywords =

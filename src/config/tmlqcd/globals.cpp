@@ -1,7 +1,6 @@
 // The global keywords, the libraries' blocks and the integrator.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <system_error>
 
@@ -157,7 +156,7 @@ std::string integrator_keywords() {
 void convert_globals(const Script& script, const std::filesystem::path& folder, Input& input, Notes& notes) {
   const Block& globals = script.globals;
   globals.note_repeats(notes);
-  if (!globals.yes("UseEvenOdd", true)) {
+  if (!globals.yes("UseEvenOdd", true) && !is_offline(script)) {
     globals.refuse("UseEvenOdd", "monomials without even-odd preconditioning are not supported");
   }
   if (globals.yes("Bc", false)) globals.refuse("Bc", "Schroedinger functional boundaries are not supported");
@@ -173,7 +172,7 @@ void convert_globals(const Script& script, const std::filesystem::path& folder, 
   if (globals.yes("ReversibilityCheck", false)) {
     add_monitor<ReversibilityMonitor>(input.monitors, globals.integer("ReversibilityCheckIntervall", 100));
   }
-  convert_run(globals, folder, input.run, notes);
+  if (!is_offline(script)) convert_run(globals, folder, input.run, notes);
   check_libraries(script, input.hmc.theta[time_direction], notes);
 }
 

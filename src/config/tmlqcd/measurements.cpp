@@ -95,7 +95,7 @@ void convert_measurements(const Script& script, Input& input, Notes& notes) {
               shown(block->type));
     }
     block->note_repeats(notes);
-    const int every = block->integer("Frequency", 10);
+    const int every = input.makes_chain ? block->integer("Frequency", 10) : 1;
     const std::string direction = block->word("Direction", "0 3", "0");
     if (every == 0) continue;
     if (!seen.insert(block->type + direction).second) {

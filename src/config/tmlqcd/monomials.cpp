@@ -34,7 +34,9 @@ Kind kind_of(const Block& block) {
     block.refuse(block.type, "polynomial monomials are not supported; use RAT, NDRAT or NDCLOVERRAT");
   }
   if (is_among(words_of("NDDETRATIO NDCLOVERDETRATIO CLOVERDETRATIORW"))) {
-    block.refuse(block.type, "reweighting monomials are not supported");
+    block.refuse(block.type,
+                 "reweighting monomials need an input of their own, without an integrator and with "
+                 "ComputeReweightingFactor = yes");
   }
   const std::vector<std::string> types = words_of(monomial_types);
   if (!is_among(types)) {

@@ -1,7 +1,6 @@
 // The grammar of tmLQCD's input: global keywords, and blocks of keywords.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
