@@ -9,15 +9,37 @@
 
 #include "config/input.h"
 #include "measure/correlators.h"
+#include "measure/low_modes.h"
+#include "measure/mesons.h"
+#include "measure/reweighting.h"
 #include "results/run_file.h"
 
 namespace trefoil {
 namespace {
 
 std::optional<SeriesSettings> settings_of(const Monitor& monitor) {
-  const std::string name = monitor.kind().key + (monitor.name.empty() ? "" : "/" + monitor.name);
-  if (const auto* correlators = dynamic_cast<const CorrelatorMonitor*>(&monitor)) {
+  const std::string name = monitor.kind().key + (monitor.label().empty() ? "" : "/" + monitor.label());
+  if (const auto* correlators = dynamic_cast<const CorrelatorMonitor*>(&monitor))
     return SeriesSettings{SeriesKind::correlators, name, {correlators->quark}};
+  if (const auto* modes = dynamic_cast<const LowModesMonitor*>(&monitor))
+    return SeriesSettings{SeriesKind::low_modes, name, {modes->quark}};
+  if (const auto* mesons = dynamic_cast<const MesonMonitor*>(&monitor)) {
+    SeriesSettings settings{mesons->is_unitary() ? SeriesKind::meson_matrix : SeriesKind::meson,
+                            name,
+                            {mesons->quarks[0], mesons->quarks[1]}};
+    if (const auto& s = mesons->smearing) {
+      settings.smearing = fmt::format("{} Gaussian steps of {} on {} APE steps of {}", s->gaussian_steps,
+                                      s->g, s->ape_steps, s->alpha);
+    }
+    return settings;
+  }
+  if (const auto* reweighting = dynamic_cast<const ReweightingMonitor*>(&monitor)) {
+    SeriesSettings settings{SeriesKind::reweighting, name};
+    for (const QuarkShift& shift : reweighting->shifts) {
+      settings.quarks.push_back(shift.to);
+      settings.simulated.push_back(shift.from);
+    }
+    return settings;
   }
   return std::nullopt;
 }

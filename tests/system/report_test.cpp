@@ -50,6 +50,34 @@ TEST_F(ReportOfFolders, KeepsAChangedValenceQuarkApartAndMarksTheChange) {
   EXPECT_NEAR(report({"out"})["observables"]["pcac_mass@2"]["value"], before["pcac_mass"]["value"], 1e-5);
 }
 
+TEST_F(ReportOfFolders, TakesMesonsLowModesAndWeights) {
+  ASSERT_TRUE(ends_with(run(light, {}), 0));
+  write_file(folder / "more.yaml", R"(
+lattice: {size: [2, 2, 2, 8]}
+action: {quarks: {light: {kappa: 0.13, mu: 0.5}}}
+run: {seed: 5}
+monitor:
+  mesons:
+    - {quarks: [light, light]}
+    - {name: smeared, quarks: [light, light], smearing: {gaussian: {steps: 0}}}
+    - {name: unitary, quarks: [light, {kappa: 0.13, mu_sigma: 0.9, mu_delta: 0.3}], source: {point: [0, 0, 0, 0]}}
+  low_modes: {quark: light, count: 2}
+  reweighting: {name: near, to: {light: {mu: 0.5000001}}}
+)");
+  const Words fields{"out/conf.0001", "out/conf.0002", "out/conf.0003"};
+  ASSERT_TRUE(ends_with(trefoil(Words{"measure", "more.yaml"} + fields + backend_options()), 0));
+  const Outcome outcome = trefoil(words_of("report --json --cut 1 --plateau 2,3 out more.measured"));
+  const auto observables = nlohmann::json::parse(outcome.output)["observables"];
+  const auto value = [&](const char* name) { return observables.at(name)["value"].get<double>(); };
+  EXPECT_NEAR(value("mesons/light_light/mass"), value("pion_mass"), 1e-5);
+  EXPECT_NEAR(value("mesons/light_light/decay_constant"), value("pion_decay_constant"), 1e-5);
+  EXPECT_NEAR(value("mesons/smeared/decay_constant"), value("pion_decay_constant"), 1e-5);
+  EXPECT_GT(value("mesons/unitary/D_mass"), value("mesons/unitary/K_mass"));
+  EXPECT_GT(value("low_modes/light/lowest"), 0);
+  EXPECT_NEAR(value("reweighting/near/plaquette"), value("plaquette"), 1e-6);
+  EXPECT_NEAR(value("reweighting/near/effective_samples"), 3, 1e-6);
+}
+
 TEST_F(ReportOfFolders, WarnsOfAnAbandonedBranch) {
   ASSERT_TRUE(ends_with(run(light, {}), 0));
   EXPECT_EQ(occurrences(report({"out"}).dump(), "History"), 0);
