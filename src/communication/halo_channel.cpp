@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -86,6 +87,14 @@ std::byte* HaloChannel::outbox(int face) const {
 }
 
 const std::byte* HaloChannel::inbox(int face) const { return boxes_ ? boxes_->parcels[face].inbox : nullptr; }
+
+bool HaloChannel::is_quick(const FaceSizes& bytes) const {
+  constexpr double seconds_lost_by_splitting = 15e-6;
+  if (!boxes_ || !boxes_->routes.work_in_stream()) return false;
+  const auto& times = boxes_->routes.times;
+  const double all_bytes = std::accumulate(bytes.begin(), bytes.end(), 0.0);
+  return times && times->small_exchange + all_bytes / times->bandwidth < seconds_lost_by_splitting;
+}
 
 void HaloChannel::exchange(const FaceSizes& bytes) {
   std::array<Parcel, face_count> near{};

@@ -35,6 +35,8 @@ class HaloChannel {
   // Collective. Moves the first `bytes` of each outbox, after the work launched so far on the current stream.
   // Opposite faces have the same size, on all ranks. It may be part of a `Repeated`.
   void exchange(const FaceSizes& bytes);
+  // Whether that takes less time than a stencil loses by computing its interior and its boundary apart.
+  bool is_quick(const FaceSizes& bytes) const;
 
  private:
   struct Boxes;

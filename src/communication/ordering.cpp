@@ -49,12 +49,10 @@ void Repeated::operator()() {
   body_();
 }
 
-void overlap(const std::function<void()>& send, const std::function<void()>& interior,
-             const std::function<void()>& receive) {
+void overlap(const std::function<void()>& interior, const std::function<void()>& receive) {
   if constexpr (gpu::built) {
     if (on_gpu()) {
       gpu::fork();
-      on_side_stream(send);
       interior();
       charge_wait_for_halos();
       on_side_stream(receive);
@@ -62,7 +60,6 @@ void overlap(const std::function<void()>& send, const std::function<void()>& int
       return;
     }
   }
-  send();
   interior();
   receive();
 }

@@ -25,9 +25,8 @@ class Repeated {
   bool warm_ = false;
 };
 
-// Runs `send` and then `receive`; on a GPU in a second stream, beside `interior`. That must not communicate,
-// nor write what the other two read.
-void overlap(const std::function<void()>& send, const std::function<void()>& interior,
-             const std::function<void()>& receive);
+// Runs `receive`; on a GPU in a second stream, beside `interior`. That must not communicate, nor write what
+// `receive` reads.
+void overlap(const std::function<void()>& interior, const std::function<void()>& receive);
 
 }  // namespace trefoil

@@ -1,8 +1,6 @@
 // Where the ranks of a job sit, and which GPU each takes.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>

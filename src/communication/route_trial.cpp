@@ -62,7 +62,7 @@ class Trial {
         }
       };
       in_rounds(
-          fill, [&] { overlap([] {}, [] {}, [&] { channel_.exchange(sizes(bytes)); }); }, check);
+          fill, [&] { overlap([] {}, [&] { channel_.exchange(sizes(bytes)); }); }, check);
     }
     return right;
   }

@@ -31,12 +31,12 @@ std::shared_ptr<Carrier> open_carrier(Transport transport, bool peers_span_job) 
   return transport == Transport::peer ? peer_carrier(peers_span_job) : mpi_carrier(transport);
 }
 
-RouteTimes logged_trial(const Routes& routes, double seconds) {
+Routes tried(Routes routes, double seconds) {
   log::debug("trying {}", routes.name());
-  const RouteTimes times = try_routes(routes, seconds);
+  const RouteTimes& times = routes.times.emplace(try_routes(routes, seconds));
   log::info("route {}: {:.1f} us an exchange, {:.1f} GB/s, {:.1f} us a sum", routes.name(),
             1e6 * times.small_exchange, 1e-9 * times.bandwidth, 1e6 * times.sum);
-  return times;
+  return routes;
 }
 
 }  // namespace
@@ -110,9 +110,8 @@ Routes find_routes(TransportChoice choice, const Offer& offer) {
 
 Routes choose_routes(std::span<const Routes> candidates, const Routes& staged, bool competes,
                      double seconds) {
-  std::vector<std::pair<double, const Routes*>> passed;
-  const double staged_cost = logged_trial(staged, seconds).cost();
-  if (competes) passed.emplace_back(staged_cost, &staged);
+  std::vector<Routes> passed{tried(staged, seconds)};
+  if (!competes) passed.clear();
 
   std::set<const Carrier*> failed;
   const auto is_spoilt = [&](const Routes& routes) {
@@ -121,16 +120,16 @@ Routes choose_routes(std::span<const Routes> candidates, const Routes& staged, b
   for (const Routes& routes : candidates) {
     if (is_spoilt(routes)) continue;
     try {
-      passed.emplace_back(logged_trial(routes, seconds).cost(), &routes);
+      passed.push_back(tried(routes, seconds));
     } catch (const DeviceError& error) {
       log::warning("route {}: not used: {}", routes.name(), error.what());
       failed.insert({routes.near.get(), routes.far.get()});
       failed.erase(staged.far.get());
     }
   }
-  std::erase_if(passed, [&](const auto& entry) { return is_spoilt(*entry.second); });
+  std::erase_if(passed, is_spoilt);
   if (passed.empty()) return staged;
-  return *std::ranges::min(passed, {}, [](const auto& entry) { return entry.first; }).second;
+  return std::ranges::min(passed, {}, [](const Routes& routes) { return routes.times.value().cost(); });
 }
 
 }  // namespace trefoil

@@ -13,10 +13,22 @@ namespace trefoil {
 
 enum class TransportChoice { automatic, peer, device, staged, nccl };
 
+// Seconds on the slowest rank, and bytes a second that a rank sends.
+struct RouteTimes {
+  double small_exchange;
+  double large_exchange;
+  double bandwidth;
+  double sum;
+
+  // For a stencil on the fine level and one on a coarse level, with a sum.
+  double cost() const { return large_exchange + small_exchange + sum; }
+};
+
 struct Routes {
   std::shared_ptr<Carrier> near;  // halos inside a node
   std::shared_ptr<Carrier> far;   // halos between nodes, and all sums and gathers; null for a rank left alone
   std::vector<int> nodes;         // by rank
+  std::optional<RouteTimes> times{};  // of their trial
 
   Carrier& to(int rank) const;
   bool work_in_stream() const { return near->works_in_stream() && (!far || far->works_in_stream()); }

@@ -1,6 +1,5 @@
 #include "communication/start.h"
 
-#include <fmt/core.h>
 #include <omp.h>
 
 #include <algorithm>

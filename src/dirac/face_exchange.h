@@ -16,6 +16,7 @@ class FaceExchange {
                    field.flavour_stride(),
                    extent,
                    {1, extent.x, extent.x * extent.y, extent.x * extent.y * extent.z},
+                   {},
                    {}};
     pack_ = {geometry, field.parity(), flavours, field.view<P>(), {}, {}};
     for (int face = 0; face < face_count; ++face) {
@@ -32,24 +33,37 @@ class FaceExchange {
       size[mu] = 1;
       pack_.slices[face] = Box(first, size);
       pack_.outboxes[face] = view(channel_->outbox(face));
-      neighbours_.halos[face] = view(channel_->inbox(face));
       bytes_[face] = FaceView<P>::Storage::bytes(flavours * sites);
+      if constexpr (P == Precision::half) {
+        // An outbox is made for links, so it has room for the ghosts after a face of spinors.
+        neighbours_.halos[face] = {{channel_->outbox(face) + bytes_[face], std::size_t(flavours * sites)}};
+        unpack_.ghosts[face] = neighbours_.halos[face];
+        unpack_.inboxes[face] = view(channel_->inbox(face));
+      } else {
+        neighbours_.halos[face] = view(channel_->inbox(face));
+      }
+      neighbours_.face_sites = neighbours_.face_sites.moved(mu, face % 2 * sites);
       pack_items_ += flavours * sites;
     }
+    unpack_.flavours = flavours;
   }
 
   // Its halos are there after `send` and `receive`, until the next exchange.
   const Neighbours<P>& neighbours() const { return neighbours_; }
 
+  bool is_quick() const { return channel_->is_quick(bytes_); }
   void send() const { launch(pack_, pack_items_); }
   void receive() const {
-    if (pack_items_ > 0) channel_->exchange(bytes_);
+    if (pack_items_ == 0) return;
+    channel_->exchange(bytes_);
+    if constexpr (P == Precision::half) launch(unpack_, pack_items_);
   }
 
  private:
   HaloChannel* channel_;
   Neighbours<P> neighbours_{};
   PackFaces<P> pack_{};
+  UnpackFaces unpack_{};
   int pack_items_ = 0;
   FaceSizes bytes_{};
 };

@@ -92,34 +92,27 @@ struct FaceView<Precision::half> {
     TREFOIL_UNROLL
     for (int k = 0; k < 12; ++k) {
       words[k % 6] |= (h[k] >> 1 & 0xffff) << (k < 6 ? 16 : 0);
-      words[6] |= (h[k] & 1) << (k + 1);
+      words[6] |= (h[k] & 1) << k;
     }
     words[7] = bits_as<std::int32_t>(field.scale(site));
     tiles.store(place, words);
   }
 
-  // This face's `place` if `beyond`, and else the projection of the field's `site`. One formula serves both,
-  // since a branch would keep the loads of the eight hops from overlapping.
+  // Writes a spinor that projects to h: the high and the low halves each hold half of it.
   template <int Face>
-  TREFOIL_INLINE ScaledProjection<float> or_projection_of(const SpinorView<Precision::half>& field, int site,
-                                                          bool beyond, int place) const {
+  TREFOIL_INLINE void expand(int place, const SpinorWriter<Precision::half>& ghosts) const {
     namespace fixed = fixed_projection;
-    const ReadTiles<std::int32_t, 8> start{
-        beyond ? tiles.chunk(place, 0)
-               : reinterpret_cast<const Chunk<std::int32_t>*>(field.tiles.chunk(site, 0))};
-    const auto first = start.load(0);
-    const auto rest = start.load<4>(0, beyond ? 0 : Storage::chunks);
-    const float local_scale = field.scale(site);
-    const auto word = [&](int k) { return k < 8 ? first[k] : rest[k - 8]; };
-    const std::int32_t last_bits = beyond ? first[6] : 0;
-    fixed::Integers bits;
+    const auto sent = tiles.load(place);
+    fixed::Integers words{};
     TREFOIL_UNROLL
     for (int k = 0; k < 12; ++k) {
-      bits[k] = add_halves(beyond && k >= 6 ? word(k % 6) << 16 : word(k), beyond ? 4 : 2,
-                           word(fixed::lower_word(Face, k)), beyond ? 0 : 2 * fixed::lower_sign(Face, k),
-                           (fixed::converter_bits + 1) | (last_bits >> k & 2));
+      const std::int32_t high = (k < 6 ? sent[k] : sent[k - 6] << 16) >> 16;
+      words[k] |= high << 16;
+      words[fixed::lower_word(Face, k)] |=
+          (fixed::lower_sign(Face, k) * (high + (sent[6] >> k & 1))) & 0xffff;
     }
-    return {fixed::converted(bits), beyond ? bits_as<float>(first[7]) : local_scale};
+    writable(ghosts.tiles).store(place, bits_as<std::array<FixedPair, 12>>(words));
+    const_cast<float*>(ghosts.scales)[place] = bits_as<float>(sent[7]);
   }
 };
 

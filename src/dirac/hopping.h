@@ -54,62 +54,51 @@ TREFOIL_INLINE int face_index(const Site& extent, Site s, int mu) {
 }
 
 // A field of one parity as the sites of the other see it.
+//
+// A hop only chooses between two addresses, in the field or beyond the face. A branch would keep the eight
+// hops' loads from overlapping. So a 16-bit face is first expanded to "ghosts": spinors, stored as the field
+// is, that project to what the other rank sent.
 template <Precision P>
 struct Neighbours {
-  using Real = RealOf<P>;
-
   SpinorView<P> field;
   int flavour_stride;
   Site extent;
-  Site stride;                                // of Geometry::index
-  std::array<FaceView<P>, face_count> halos;  // without sites where there is none
+  Site stride;      // of Geometry::index
+  Site face_sites;  // 0 along a direction without halos
+  std::array<std::conditional_t<P == Precision::half, SpinorWriter<P>, FaceView<P>>, face_count> halos;
 
   // `index` is Geometry::index(s). In 16 bits this is the projected neighbour. Otherwise it is the neighbour
   // itself, which a CPU projects for several lanes at once; a halo's h comes as (h, 0), which projects to h.
-  template <int Face, bool Boundary>
+  template <int Face, bool Halos>
   TREFOIL_INLINE auto across(Site s, int index, int flavour) const {
     constexpr int mu = Face / 2;
     constexpr bool forward = Face % 2 == 1;
     const bool wraps = s[mu] == (forward ? extent[mu] - 1 : 0);
     const int steps = 1 - static_cast<int>(wraps) * extent[mu];
-    const int site = ((index + (forward ? steps : -steps) * stride[mu]) >> 1) + flavour * flavour_stride;
-    if constexpr (Boundary) {
-      const FaceView<P>& halo = halos[Face];
-      const bool beyond = wraps && halo.sites > 0;
-      const int halo_site = flavour * halo.sites + face_index(extent, s, mu);
-      if constexpr (P == Precision::half) {
-        return halo.template or_projection_of<Face>(field, site, beyond, halo_site);
-      } else {
-        // Choosing between addresses instead of branching lets the loads of all faces overlap.
-        using Half = ReadTiles<Complex<Real>, 6>;
-        const Half upper{beyond ? halo.tiles.chunk(halo_site, 0) : field.tiles.chunk(site, 0)};
-        const auto lower = upper.load(0, beyond ? 0 : Half::chunks);
-        return joined(upper.load(0), lower, beyond);
-      }
-    } else {
-      return local<Face>(site);
-    }
-  }
-
- private:
-  template <int Face>
-  TREFOIL_INLINE auto local(int site) const {
+    const bool beyond = Halos && wraps && face_sites[mu] > 0;
+    const int site =
+        beyond ? flavour * face_sites[mu] + face_index(extent, s, mu)
+               : ((index + (forward ? steps : -steps) * stride[mu]) >> 1) + flavour * flavour_stride;
     if constexpr (P == Precision::half) {
-      return projection_of<Face>(field, site);
+      SpinorView<P> from = field;
+      from.tiles.data = beyond ? halos[Face].tiles.data : field.tiles.data;
+      from.scales = beyond ? halos[Face].scales : field.scales;
+      return projection_of<Face>(from, site);
+    } else if constexpr (Halos) {
+      using Half = ReadTiles<Complex<RealOf<P>>, 6>;
+      const Half start{beyond ? halos[Face].tiles.chunk(site, 0) : field.tiles.chunk(site, 0)};
+      const auto upper = start.load(0);
+      const auto lower = start.load(0, beyond ? 0 : Half::chunks);
+      SiteSpinor<RealOf<P>> psi;
+      TREFOIL_UNROLL
+      for (int i = 0; i < 6; ++i) {
+        psi[i] = upper[i];
+        psi[6 + i] = {beyond ? 0 : lower[i].re, beyond ? 0 : lower[i].im};
+      }
+      return psi;
     } else {
       return field.unscaled(site);
     }
-  }
-
-  TREFOIL_INLINE static SiteSpinor<Real> joined(const HalfSpinor<Real>& upper, const HalfSpinor<Real>& lower,
-                                                bool drop_lower) {
-    SiteSpinor<Real> psi;
-    TREFOIL_UNROLL
-    for (int i = 0; i < 6; ++i) {
-      psi[i] = upper[i];
-      psi[6 + i] = {drop_lower ? 0 : lower[i].re, drop_lower ? 0 : lower[i].im};
-    }
-    return psi;
   }
 };
 
@@ -120,9 +109,10 @@ struct Places {
   LaneSites half_indices;
 };
 
-// The sites of one parity that a stencil visits: those whose neighbours are all on this rank, or the others.
+// The sites of one parity that a stencil visits: a box, or else those next to a halo, which `boundary` lists.
+// One kernel serves both, as two that run side by side evict each other's instructions.
 //
-// The first are a box. It is walked in slabs of z, each through all t, so that a spinor is still in the cache
+// The box is walked in slabs of z, each through all t, so that a spinor is still in the cache
 // when its neighbours in t need it.
 struct StencilSites {
   Geometry geometry;
@@ -132,28 +122,25 @@ struct StencilSites {
   int slab_depth;
   const int* boundary;
 
-  template <bool Boundary>
+  template <bool Halos>
   TREFOIL_INLINE Site site(int item) const {
-    if constexpr (Boundary) {
-      return geometry.site(parity, boundary[item]);
-    } else {
-      Site s = origin;
-      s.x += 2 * x_pairs.split(item);
-      s.y += y.split(item);
-      s.z += slab.split(item);
-      s.t += t.split(item);
-      s.z += slab_depth * item;
-      return s.moved(0, s.parity() == parity ? 0 : 1);
-    }
+    if (Halos && boundary != nullptr) return geometry.site(parity, boundary[item]);
+    Site s = origin;
+    s.x += 2 * x_pairs.split(item);
+    s.y += y.split(item);
+    s.z += slab.split(item);
+    s.t += t.split(item);
+    s.z += slab_depth * item;
+    return s.moved(0, s.parity() == parity ? 0 : 1);
   }
 
   // Spare lanes repeat the first.
-  template <bool Boundary>
+  template <bool Halos>
   TREFOIL_INLINE Places places(int first_item, int items) const {
     Places all;
     TREFOIL_NO_UNROLL
     for (int lane = 0; lane < lane_count; ++lane) {
-      all.sites[lane] = site<Boundary>(first_item + (lane < items ? lane : 0));
+      all.sites[lane] = site<Halos>(first_item + (lane < items ? lane : 0));
       all.indices[lane] = geometry.index(all.sites[lane]);
       all.half_indices[lane] = all.indices[lane] >> 1;
     }
@@ -173,7 +160,7 @@ struct Hopping {
 
   // factor * (H field)(s); the flavours share each link.
   // In 16 bits there is bandwidth to spare for fetching the links ahead. `prefetch` is called near the end.
-  template <int Flavours, bool Boundary, class Prefetch>
+  template <int Flavours, bool Halos, class Prefetch>
   TREFOIL_INLINE std::array<SiteSpinor<Lanes<Real>>, Flavours> at(const Places& places,
                                                                   const Prefetch& prefetch) const {
     std::array<SiteSpinor<Lanes<Real>>, Flavours> sum{};
@@ -184,7 +171,7 @@ struct Hopping {
       if constexpr (face() + 2 == face_count) prefetch();
       const auto u = link<face()>(places);
       TREFOIL_UNROLL
-      for (int f = 0; f < Flavours; ++f) add_neighbour<face(), Boundary>(sum[f], u, places, f);
+      for (int f = 0; f < Flavours; ++f) add_neighbour<face(), Halos>(sum[f], u, places, f);
     });
     return sum;
   }
@@ -196,13 +183,13 @@ struct Hopping {
         gather([&](int lane) { return links.template rows<Face>(places.half_indices[lane]); }));
   }
 
-  template <int Face, bool Boundary>
+  template <int Face, bool Halos>
   TREFOIL_SHARED void add_neighbour(SiteSpinor<Lanes<Real>>& sum, const ColourMatrix<Lanes<Real>>& u,
                                     const Places& places, int flavour) const {
     Lanes<Real> weight = factor;
     const auto values = gather([&](int lane) {
       const auto neighbour =
-          neighbours.template across<Face, Boundary>(places.sites[lane], places.indices[lane], flavour);
+          neighbours.template across<Face, Halos>(places.sites[lane], places.indices[lane], flavour);
       if constexpr (P == Precision::half) {
         set_lane(weight, lane, factor * neighbour.scale);
         return neighbour.unscaled;
@@ -244,6 +231,25 @@ struct PackFaces {
   SpinorView<P> field;
   std::array<Box, face_count> slices;
   std::array<FaceView<P>, face_count> outboxes;
+};
+
+// Expands the 16-bit faces that have arrived to ghosts. The items are those of PackFaces.
+struct UnpackFaces {
+  static constexpr Precision half = Precision::half;
+  static std::string name() { return kernel_name("unpack faces", half); }
+  static Cost cost() { return {PackFaces<half>::cost().bytes, 0}; }
+
+  TREFOIL_INLINE void operator()(int item) const {
+    for_each_constant<face_count>([&](auto face) {
+      const int places = flavours * inboxes[face()].sites;
+      if (item >= 0 && item < places) inboxes[face()].template expand<face()>(item, ghosts[face()]);
+      item -= places;
+    });
+  }
+
+  int flavours;
+  std::array<FaceView<half>, face_count> inboxes;
+  std::array<SpinorWriter<half>, face_count> ghosts;
 };
 
 }  // namespace trefoil

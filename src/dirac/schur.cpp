@@ -13,23 +13,23 @@ namespace {
 // The traffic of one time slice of a slab. Two of them lie between the uses of a spinor, in a cache of 40 MB.
 constexpr double slab_bytes = 12e6;
 
-struct Interior {
+struct SiteBox {
   StencilSites sites;
   int count;
 };
 
-Interior interior_of(const Lattice& lattice, Parity parity, double site_bytes) {
+// All sites of the rank, or only those whose neighbours are all on it.
+SiteBox box_of(const Lattice& lattice, Parity parity, double site_bytes, bool interior_only) {
   Extents first{};
   Extents size = lattice.partition().local();
   for (int mu = 0; mu < 4; ++mu) {
-    first[mu] = lattice.has_halo(mu) ? 1 : 0;
+    first[mu] = lattice.has_halo(mu) && interior_only ? 1 : 0;
     size[mu] -= 2 * first[mu];
   }
   int depth = size[2];
   while (depth > 2 && (size[2] % depth != 0 || site_bytes * size[0] / 2 * size[1] * depth > slab_bytes))
     --depth;
-  return {{lattice.geometry(), parity, as_site(first), size[0] / 2, size[1], depth, size[3], depth,
-           lattice.boundary_sites(parity)},
+  return {{lattice.geometry(), parity, as_site(first), size[0] / 2, size[1], depth, size[3], depth, nullptr},
           static_cast<int>(volume(size) / 2)};
 }
 
@@ -38,19 +38,25 @@ template <template <Precision, int, bool> class Kernel, Precision P, int Flavour
 void launch_stencil(const DiracFields& fields, Parity parity, const Spinor& in, double factor,
                     std::int64_t* sums, const Members&... members) {
   const Lattice& lattice = fields.lattice();
-  const Interior interior = interior_of(lattice, parity, stencil_bytes<P>(3 * Flavours));
-  const HopLinks<P> links = fields.links<P>(parity);
   const FaceExchange<P> faces(in);
-  const Hopping<P> hopping{interior.sites, links, faces.neighbours(),
-                           static_cast<RealOf<P>>(factor * HopLinks<P>::unit)};
-  const auto launch_interior = [&] {
-    launch(Kernel<P, Flavours, false>{hopping, members...}, interior.count, sums);
+  const bool is_split = lattice.has_halos() && !faces.is_quick();
+  const SiteBox box = box_of(lattice, parity, stencil_bytes<P>(3 * Flavours), is_split);
+  Hopping<P> hopping{box.sites, fields.links<P>(parity), faces.neighbours(),
+                     static_cast<RealOf<P>>(factor * HopLinks<P>::unit)};
+  if (!lattice.has_halos()) return launch(Kernel<P, Flavours, false>{hopping, members...}, box.count, sums);
+  const auto launch_on = [&](const int* boundary, int count) {
+    hopping.sites.boundary = boundary;
+    launch(Kernel<P, Flavours, true>{hopping, members...}, count, sums);
   };
-  if (!lattice.has_halos()) return launch_interior();
-  overlap([&] { faces.send(); }, launch_interior,
+  faces.send();
+  if (!is_split) {
+    faces.receive();
+    return launch_on(nullptr, box.count);
+  }
+  overlap([&] { launch_on(nullptr, box.count); },
           [&] {
             faces.receive();
-            launch(Kernel<P, Flavours, true>{hopping, members...}, lattice.boundary_count(), sums);
+            launch_on(lattice.boundary_sites(parity), lattice.boundary_count());
           });
 }
 

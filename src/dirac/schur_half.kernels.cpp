@@ -4,5 +4,6 @@
 namespace trefoil {
 
 TREFOIL_SCHUR_KERNELS(Precision::half);
+TREFOIL_KERNEL(UnpackFaces);
 
 }  // namespace trefoil

@@ -20,21 +20,23 @@ constexpr double stencil_bytes(int spinors) {
 }
 
 // out = A_e^-1 (H_eo x + source)
-template <Precision P, int Flavours, bool Boundary>
+template <Precision P, int Flavours, bool Halos>
 struct SchurEven {
   static constexpr int lanes = lane_count;
   static constexpr int sums = 0;
   static constexpr int registers = stencil_registers<P, Flavours>;
-  static std::string name() { return kernel_name(Boundary ? "even boundary" : "even stencil", P, Flavours); }
+  static std::string name() {
+    return kernel_name(Halos ? "even stencil with halos" : "even stencil", P, Flavours);
+  }
   static Cost cost() { return {stencil_bytes<P>(2 * Flavours), Flavours * (Hopping<P>::flops + 1700)}; }
 
   TREFOIL_INLINE bool skipped() const { return halted != nullptr && *halted != 0; }
 
   template <class Sink>
   TREFOIL_INLINE void in_lanes(int first_item, int items, const Sink& /*sink*/) const {
-    const Places places = hopping.sites.template places<Boundary>(first_item, items);
+    const Places places = hopping.sites.template places<Halos>(first_item, items);
     const auto& sites = places.half_indices;
-    auto sum = hopping.template at<Flavours, Boundary>(places, [&] {
+    auto sum = hopping.template at<Flavours, Halos>(places, [&] {
       if (P == Precision::half) diagonal.clover.tiles.prefetch(sites[0]);
     });
     if constexpr (P == Precision::full) {
@@ -59,7 +61,7 @@ struct SchurEven {
 
 // gamma_5 (A_o x - H_oe e), with the vector work of an iteration fused in: see OddFusion.
 // `Divided` is gamma_5 (x - A_o^-1 H_oe e).
-template <Precision P, int Flavours, bool Boundary, bool Divided>
+template <Precision P, int Flavours, bool Halos, bool Divided>
 struct OddStencil {
   using Real = RealOf<P>;
   using Value = Lanes<Real>;
@@ -67,7 +69,8 @@ struct OddStencil {
   static constexpr int sums = 2;
   static constexpr int registers = stencil_registers<P, Flavours>;
   static std::string name() {
-    return kernel_name(Boundary ? "odd boundary" : "odd stencil", P, Flavours) + (Divided ? ", divided" : "");
+    return kernel_name(Halos ? "odd stencil with halos" : "odd stencil", P, Flavours) +
+           (Divided ? ", divided" : "");
   }
 
   Cost cost() const {
@@ -79,10 +82,10 @@ struct OddStencil {
 
   template <class Sink>
   TREFOIL_INLINE void in_lanes(int first_item, int items, const Sink& sink) const {
-    const Places places = hopping.sites.template places<Boundary>(first_item, items);
+    const Places places = hopping.sites.template places<Halos>(first_item, items);
     const auto& sites = places.half_indices;
     const int stride = hopping.neighbours.flavour_stride;
-    auto sum = hopping.template at<Flavours, Boundary>(places, [&] {
+    auto sum = hopping.template at<Flavours, Halos>(places, [&] {
       if (P != Precision::half) return;
       diagonal.clover.tiles.prefetch(sites[0]);
       TREFOIL_UNROLL
@@ -132,10 +135,10 @@ struct OddStencil {
   const int* halted;
 };
 
-template <Precision P, int Flavours, bool Boundary>
-using SchurOdd = OddStencil<P, Flavours, Boundary, false>;
-template <Precision P, int Flavours, bool Boundary>
-using SchurOddDivided = OddStencil<P, Flavours, Boundary, true>;
+template <Precision P, int Flavours, bool Halos>
+using SchurOdd = OddStencil<P, Flavours, Halos, false>;
+template <Precision P, int Flavours, bool Halos>
+using SchurOddDivided = OddStencil<P, Flavours, Halos, true>;
 
 #define TREFOIL_STENCIL(kernel, precision, flavours)  \
   TREFOIL_KERNEL(kernel<precision, flavours, false>); \

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "communication/routes.h"
 #include "dirac/dirac_fields.h"
 #include "lattice/linear_algebra.h"
 #include "reference/dirac.h"
@@ -31,6 +32,18 @@ Quarks applied(const reference::Links& links, const std::array<double, 4>& theta
   assign(full, (adjoint ? q.adjoint() : q)(rounded));
   return reference::to_host(full, Parity::odd);
 }
+
+// A stencil splits into interior and boundary only if an exchange is slow.
+struct RoutesThatTake {
+  explicit RoutesThatTake(double seconds) {
+    Routes routes = before;
+    routes.times = {seconds, seconds, INFINITY, seconds};
+    set_job_routes(routes);
+  }
+  ~RoutesThatTake() { set_job_routes(before); }
+
+  Routes before = job_routes();
+};
 
 struct OperatorCase {
   const char* name;
@@ -62,7 +75,10 @@ TEST_P(Schur, MatchesTheNaiveOperator) {
       const Quarks result = applied(links, theta, p, adjoint, precision, {}, field);
       EXPECT_LT(deviation(result, expected), error);
       for (const Halos& halos : {Halos{false, false, true, true}, Halos{true, true, true, true}}) {
-        EXPECT_TRUE(applied(links, theta, p, adjoint, precision, halos, field) == result);
+        for (const double seconds : {0.0, 1.0}) {
+          const RoutesThatTake routes(seconds);
+          EXPECT_TRUE(applied(links, theta, p, adjoint, precision, halos, field) == result) << seconds;
+        }
       }
     }
   }
