@@ -6,7 +6,11 @@
 // where the gap reaches from a wanted mode to the first one outside the block. It does not depend on the
 // twisted mass, as that of a solve does.
 //
-// Work space: the block in double precision, and five fields in single.
+// Where the quark has multigrid, A^-1 takes the polynomial's place as long as the block's values spread
+// widely, as those of a light quark do. A turn then divides a mode's error by (first value outside) / (its
+// own).
+//
+// Work space: the block in double precision, and five fields in single or what the solves take.
 #include "measure/low_modes.h"
 
 #include <fmt/core.h>
@@ -23,7 +27,6 @@
 #include "measure/noise.h"
 #include "profile/profile.h"
 #include "solvers/lanczos.h"
-#include "solvers/quark_solver.h"
 
 namespace trefoil {
 namespace {
@@ -121,6 +124,18 @@ class ModeBlock {
     combine(vectors_[i], t, vectors_[i], 1, work);
   }
 
+  // x <- value (A^-1 - shift) x, where value A^-1 x = x - A^-1 r. As r is small, a rough solve will do.
+  System inversion(const SolverSettings& settings, SolverWork& work, int i, double shift) {
+    constexpr double rough_tolerance = 1e-5;
+    SolveGoal goal(settings, rough_tolerance);
+    goal.relative = true;
+    return {q_, goal, &work,
+            NormalInverse{[this, i] { return residual(i); },
+                          [this, i, shift](const NormalSolution& solution) {
+                            combine(vectors_[i], 1 - shift * values_[i], vectors_[i], -1, solution.x);
+                          }}};
+  }
+
   int size() const { return static_cast<int>(vectors_.size()); }
 
  private:
@@ -185,8 +200,10 @@ WorkSpace LowModesMonitor::work_space(const RankShape& rank, const MonitorList& 
   const int flavours = dirac_parameters(quark).flavours;
   const std::size_t field = rank.spinor_bytes(flavours);
   WorkSpace space = lanczos_space(rank, flavours, Precision::single).holding(field);
-  space.include({(block_size(count, volume(rank.partition.global), flavours) + 1) * field +
-                 5 * rank.spinor_bytes(flavours, Precision::single)});
+  const int vectors = block_size(count, volume(rank.partition.global), flavours);
+  space.include({(vectors + 1) * field + 5 * rank.spinor_bytes(flavours, Precision::single)});
+  const WorkSpace solves = solve_space(rank, dirac_parameters(quark), solver, vectors);
+  if (solves.multigrid) space.include(solves.holding(vectors * field));
   return space;
 }
 
@@ -194,6 +211,8 @@ WorkSpace LowModesMonitor::work_space(const RankShape& rank, const MonitorList& 
 void LowModesMonitor::measure(Measurement& out, const Watched& watched, const Occasion& /*occasion*/) const {
   constexpr double rounding_floor = 1e-13;  // of a residual, over the top
   constexpr double poor_gain = 30;          // of a turn, after which the degree doubles
+  constexpr double narrow_spread = 0.7;     // of the last wanted value, over the block's highest
+  constexpr int first_turns = 4;            // before the values tell how they spread
   const Lattice& lattice = watched.links.lattice();
   const SchurOperator q = watched.solver.schur(dirac_parameters(quark));
   const int flavours = q.parameters().flavours;
@@ -206,9 +225,10 @@ void LowModesMonitor::measure(Measurement& out, const Watched& watched, const Oc
     start.push_back(noise(static_cast<int>(start.size())));
   ModeBlock block(q, std::move(start));
 
+  bool inverts = uses_multigrid(solver.method, q.parameters(), lattice.partition().global, on_gpu());
   int degree = 8;
   double earlier_residual = 0;
-  for (std::int64_t iterations = 0;;) {
+  for (std::int64_t iterations = 0, turn = 0;; ++turn) {
     const Eigen::VectorXd& values = block.rayleigh_ritz();
     std::vector<bool> is_done(block.size());
     double worst_residual = 0;
@@ -231,6 +251,19 @@ void LowModesMonitor::measure(Measurement& out, const Watched& watched, const Oc
           fmt::format("the residual is still {:.1e} after {} iterations; the last modes lie in a "
                       "cluster, which a higher count would take in",
                       worst_residual, iterations));
+    }
+    inverts = inverts && (turn < first_turns || values[count - 1] < narrow_spread * values[block.size() - 1]);
+    if (inverts) {
+      // It nearly centres the unwanted spectrum of A^-1 on zero, once the high modes are gone.
+      const double shift = turn < first_turns ? 0 : 0.4 / values[block.size() - 1];
+      SolverWork work;
+      std::vector<System> batch;
+      for (int i = 0; i < block.size(); ++i) {
+        if (!is_done[i]) batch.push_back(block.inversion(solver, work, i, shift));
+      }
+      watched.solver.solve(batch);
+      iterations += work.iterations;
+      continue;
     }
     if (worst_residual * poor_gain > earlier_residual) degree *= 2;
     earlier_residual = worst_residual;

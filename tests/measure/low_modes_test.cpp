@@ -44,5 +44,19 @@ TEST_F(LowModes, ComeWithTheirMultiplicity) {
     expect_dense_values(reference::random_links(size, 0, 0), test::light_quark(), count);
 }
 
+TEST(LowModesByMultigrid, AreThoseOfTheFiltersAlone) {
+  if (ranks::count() > 1) GTEST_SKIP() << "the lattice is too small to divide";
+  test::WatchedField field(reference::random_links({4, 4, 4, 4}, 0.3, 11));
+  field.quarks = {test::light_quark()};
+  const auto lowest = [&](const char* method) {
+    const auto keys = fmt::format("low_modes: {{quark: light, count: 2, solver: {{method: {}}}}}", method);
+    return test::rows_of(field.monitors(keys).on_stored_field(0)).at("low_modes/light");
+  };
+  const std::vector<double> filtered = lowest("cg");
+  const std::vector<double> inverted = lowest("multigrid");
+  EXPECT_NE(inverted, filtered);
+  for (int i = 0; i < 2; ++i) EXPECT_NEAR(inverted.at(i), filtered.at(i), 1e-10 * filtered.at(i));
+}
+
 }  // namespace
 }  // namespace trefoil
