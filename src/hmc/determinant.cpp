@@ -24,12 +24,25 @@ System Determinant::pseudofermion_force(FermionForce& force, double weight, Solv
   const auto then = [this, &force, weight, use](NormalSolution solution) {
     probe_solution_.reset();
     add_bilinears(force, weight, solution);
+    if (wants_action(use)) offer_action(solution);
     if (use == ForceUse::probe && shortcuts()) probe_solution_ = std::move(solution);
   };
   const bool reuse = use == ForceUse::displaced && probe_solution_;
   return {q(), force_goal(use), &work,
           NormalInverse{[this] { return source(); }, then, reuse ? &*probe_solution_ : nullptr,
                         guess(pseudofermion())}};
+}
+
+// With r = b - Q y and d = Q^-1 r, the action is |y|^2 + 2 Re(x^+ r) to within |d| (|d| + 2 |y - Q^+ x|).
+void Determinant::offer_action(const NormalSolution& solution) {
+  const auto& [x, y] = solution;
+  Spinor r = source();
+  add(r, -1, q()(y));
+  const double d = std::sqrt(norm2(r)) / least_singular_value(q().parameters());
+  const double action = norm2(y) + 2 * dot(x, r).real();
+  r = q().adjoint()(x);
+  add(r, -1, y);
+  if (d * (d + 2 * std::sqrt(norm2(r))) <= action_error()) note_action(action);
 }
 
 // F = -2 G_Q(X, Y) + 2 G_W(X, phi), with G the derivative of Re(X^+ Q Y). It does not depend on rho.

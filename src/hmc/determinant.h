@@ -13,6 +13,7 @@ class Determinant : public Monomial {
   Spinor make_pseudofermion(const Spinor& eta, SolverWork& work) override;
   double pseudofermion_action(SolverWork& work) override;
   System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) override;
+  void offer_action(const NormalSolution& solution);
   void add_bilinears(FermionForce& force, double weight, const NormalSolution& solution) const;
 
   Spinor source() const { return heavier_ ? (*heavier_)(pseudofermion()) : pseudofermion().clone(); }

@@ -81,13 +81,13 @@ class Hmc::Trajectory {
     record.number = request.number;
     record.thermalising = request.thermalising;
     random.begin_trajectory(request.number);
-    solver_.begin(request.number);
+    solver_.begin();
     last_progress_ = profile::now();
 
     const Energies initial = heat_baths(random, record);
-    integrate(spec_.integrator.length, record, [&](const Step& step) {
+    integrate(spec_.integrator.length, record, [&](const Step& step, ForceUse use) {
       if (request.between_steps && step.outer_steps > 0) return watched_kick(step, request, initial, record);
-      kick(momenta_, step.sizes, ForceUse::kick, record);
+      kick(momenta_, step.sizes, use, record);
     });
     const Energies final = energies(record);
     record.kinetic_change = final.kinetic - initial.kinetic;
@@ -107,7 +107,7 @@ class Hmc::Trajectory {
       if (request.check_reversibility) record.reversibility = integrate_back(start, initial, record.dh);
       if (request.measure_forces) {
         links_.copy_from(start);
-        solver_.begin(request.number);
+        solver_.begin();
         measure_forces(record);
       }
       links_.copy_from(end);
@@ -157,12 +157,13 @@ class Hmc::Trajectory {
   }
 
   void integrate(double length, TrajectoryRecord& record,
-                 const std::function<void(const Step&)>& plain_kick) {
+                 const std::function<void(const Step&, ForceUse)>& plain_kick) {
     const profile::Scope scope("molecular dynamics");
     const Schedule schedule({length, spec_.integrator.levels});
     for (const Step& step : schedule.steps()) {
       if (step.kind == Step::Kind::drift) drift(links_, momenta_, step.size);
-      if (step.kind == Step::Kind::kick) plain_kick(step);
+      if (step.kind == Step::Kind::kick)
+        plain_kick(step, &step == &schedule.steps().back() ? ForceUse::closing : ForceUse::kick);
       if (step.kind == Step::Kind::gradient_kick) gradient_kick(step, record);
       if (profile::now() - last_progress_ > seconds_between_progress_lines) {
         last_progress_ = profile::now();
@@ -219,7 +220,7 @@ class Hmc::Trajectory {
     const profile::Scope scope("reversibility");
     TrajectoryRecord uncounted = empty_record();
     integrate(-spec_.integrator.length, uncounted,
-              [&](const Step& step) { kick(momenta_, step.sizes, ForceUse::kick, uncounted); });
+              [&](const Step& step, ForceUse use) { kick(momenta_, step.sizes, use, uncounted); });
     const double ddh = energies(uncounted).minus(initial);
     // tmLQCD's H has the gauge action with the opposite sign.
     const double h =

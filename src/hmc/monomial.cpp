@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 #include "base/errors.h"
 #include "dirac/dirac_fields.h"
@@ -10,6 +11,10 @@
 #include "random/stream.h"
 
 namespace trefoil {
+
+// A residual r moves a plainly evaluated action by up to |r| |x|. Shortcuts may move it by this share of
+// that.
+constexpr double action_error_share = 0.01;
 
 Monomial::Monomial(MonomialSpec spec, QuarkSolver& solver)
     : spec_(std::move(spec)),
@@ -19,6 +24,7 @@ Monomial::Monomial(MonomialSpec spec, QuarkSolver& solver)
 double Monomial::heat_bath(const Spinor& eta, SolverWork& work) {
   spectrum_.reset();
   phi_.reset();
+  noted_action_.reset();
   naming_the_range([&] { phi_ = make_pseudofermion(eta, work); });
   return norm2(eta) + trace_log();
 }
@@ -30,6 +36,7 @@ double Monomial::heat_bath(RandomStream& random, SolverWork& work) {
 }
 
 double Monomial::action(SolverWork& work) {
+  if (const auto noted = std::exchange(noted_action_, std::nullopt)) return *noted + trace_log();
   double action = 0;
   naming_the_range([&] { action = pseudofermion_action(work); });
   return action + trace_log();
@@ -66,12 +73,21 @@ SolveGoal Monomial::force_goal(ForceUse use) const {
   return goal;
 }
 
-// A residual r moves a plainly evaluated action by up to |r| |x|. This is under a hundredth of that.
 double Monomial::action_error() const {
   if (!shortcuts()) return 0;
   const double norm = std::sqrt(norm2(*phi_));
-  constexpr double share = 0.01;
-  return share * action_goal().bound(norm) * norm;
+  return action_error_share * action_goal().bound(norm) * norm;
+}
+
+// An error e that does not point along the noise moves the action by about 2 |e|, however large the lattice.
+double Monomial::heat_bath_error(double noise_norm) const {
+  return shortens_ends() ? action_error_share * action_goal().bound(noise_norm) * noise_norm / 2 : 0;
+}
+
+// On a smaller lattice the heat baths and final actions take no time worth saving.
+bool Monomial::shortens_ends() const {
+  constexpr std::int64_t fewest_sites = 4096;
+  return shortcuts() && q_.fields().lattice().global_volume() >= fewest_sites;
 }
 
 void Monomial::note_spectrum(const std::optional<SpectralRange>& range) {

@@ -36,6 +36,11 @@ class Monomial : public Term {
   SolveGoal force_goal(ForceUse use) const;
   // The error that the final action may have; 0 without shortcuts.
   double action_error() const;
+  // The error that a pseudofermion made from noise of this norm may have; 0 without shortcuts.
+  double heat_bath_error(double noise_norm) const;
+  // Whether this force should look for the final action in its solution, and hand it to `note_action`.
+  bool wants_action(ForceUse use) const { return use == ForceUse::closing && shortens_ends(); }
+  void note_action(double action) { noted_action_ = action; }
   void note_spectrum(const std::optional<SpectralRange>& range);
 
  private:
@@ -43,6 +48,7 @@ class Monomial : public Term {
   virtual double pseudofermion_action(SolverWork& work) = 0;
   virtual System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) = 0;
 
+  bool shortens_ends() const;
   void naming_the_range(const std::function<void()>& job) const;
   // The trace-log term is this factor times even_log_determinant.
   double trace_log_factor() const;
@@ -52,6 +58,7 @@ class Monomial : public Term {
   QuarkSolver* solver_;
   SchurOperator q_;
   std::optional<Spinor> phi_;
+  std::optional<double> noted_action_;
   std::optional<SpectralRange> spectrum_;
 };
 

@@ -53,8 +53,9 @@ Spinor Rational::make_pseudofermion(const Spinor& eta, SolverWork& work) {
   for (std::size_t j = 0; j < poles_.nu.size(); ++j) {
     weights.push_back(std::abs(poles_.q[j]) / std::sqrt(range().low / high + poles_.nu[j] * poles_.nu[j]));
   }
-  const auto x = solve_poles(poles_.nu, bounds_by_weight(weights, action_goal().bound(std::sqrt(norm2(eta)))),
-                             eta, work);
+  const double norm = std::sqrt(norm2(eta));
+  const double bound = std::max(action_goal().bound(norm), heat_bath_error(norm));
+  const auto x = solve_poles(poles_.nu, bounds_by_weight(weights, bound), eta, work);
   Spinor phi = eta.clone();
   Spinor under_k = eta.like();
   under_k.clear();
@@ -69,18 +70,21 @@ Spinor Rational::make_pseudofermion(const Spinor& eta, SolverWork& work) {
 
 // With M = Q Q^+ + shift, 2 Re(phi^+ x) - x^+ M x falls short of phi^+ M^-1 phi by at most |r|^2 / (low +
 // shift).
-double Rational::pseudofermion_action(SolverWork& work) {
-  const Spinor& phi = pseudofermion();
-  const double high = range().high;
-  const double phi2 = norm2(phi);
+std::vector<double> Rational::action_bounds() const {
+  const double bound = action_goal().bound(std::sqrt(norm2(pseudofermion())));
   const double error = action_error() / static_cast<double>(poles_.mu.size());
   std::vector<double> bounds;
   for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
-    const double gap = range().low / high + poles_.mu[j] * poles_.mu[j];
-    bounds.push_back(std::max(action_goal().bound(std::sqrt(phi2)), std::sqrt(error * gap / poles_.r[j])));
+    const double gap = range().low / range().high + poles_.mu[j] * poles_.mu[j];
+    bounds.push_back(std::max(bound, std::sqrt(error * gap / poles_.r[j])));
   }
-  const auto x = solve_poles(poles_.mu, bounds, phi, work);
-  double action = phi2;
+  return bounds;
+}
+
+double Rational::action_from(const std::vector<Spinor>& x) const {
+  const Spinor& phi = pseudofermion();
+  const double high = range().high;
+  double action = norm2(phi);
   for (std::size_t j = 0; j < x.size(); ++j) {
     double form = dot(phi, x[j]).real();
     if (shortcuts())
@@ -88,6 +92,10 @@ double Rational::pseudofermion_action(SolverWork& work) {
     action += high * poles_.r[j] * form;
   }
   return action;
+}
+
+double Rational::pseudofermion_action(SolverWork& work) {
+  return action_from(solve_poles(poles_.mu, action_bounds(), pseudofermion(), work));
 }
 
 // F = -2 high sum_j r_j G(x_j, Q^+ x_j), with G the derivative of Re(X^+ Q Y).
@@ -98,8 +106,11 @@ System Rational::pseudofermion_force(FermionForce& force, double weight, SolverW
     weights.push_back(poles_.r[j] / (range().low / range().high + poles_.mu[j] * poles_.mu[j]));
   }
   const auto bounds = bounds_by_weight(weights, force_goal(use).bound(std::sqrt(norm2(phi))));
-  System system =
-      pole_system(poles_.mu, bounds, phi, work, [this, &force, weight](const std::vector<Spinor>& x) {
+  const bool gives_action = wants_action(use) && !spec().polynomial &&
+                            std::ranges::equal(bounds, action_bounds(), std::less_equal{});
+  System system = pole_system(
+      poles_.mu, bounds, phi, work, [this, &force, weight, gives_action](const std::vector<Spinor>& x) {
+        if (gives_action) note_action(action_from(x));
         for (std::size_t j = 0; j < x.size(); ++j)
           force.add_bilinear(q(), x[j], q().adjoint()(x[j]), -2 * range().high * poles_.r[j] * weight);
       });
@@ -152,7 +163,8 @@ Spinor Correction::make_pseudofermion(const Spinor& eta, SolverWork& work) {
     note_spectrum(result.spectrum);
     add(phi.emplace(std::move(result.value)), 1, eta);
   };
-  solver().solve({q(), action_goal(), &work, FunctionTimes{&eta, then, deviation(0.25)}});
+  solver().solve({q(), action_goal(), &work,
+                  FunctionTimes{&eta, then, deviation(0.25), heat_bath_error(std::sqrt(norm2(eta)))}});
   return std::move(phi.value());
 }
 

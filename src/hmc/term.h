@@ -12,8 +12,8 @@ namespace trefoil {
 class RandomStream;
 
 // A force-gradient kick evaluates the force twice: `probe` only displaces the links, and `displaced` follows
-// it.
-enum class ForceUse { kick, probe, displaced };
+// it. The `closing` kick ends a trajectory, so the final action follows on the same links.
+enum class ForceUse { kick, probe, displaced, closing };
 
 // The probe's error reaches the momenta through a displacement of step^2 / 24 only, so its tolerance is
 // looser by this factor.

@@ -58,11 +58,12 @@ std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, do
 }  // namespace
 
 FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
-                                      const SolveGoal& goal, SolverWork& work) {
+                                      const SolveGoal& goal, SolverWork& work, double spare) {
   const double norm = std::sqrt(norm2(v));
   const double tolerance = goal.bound(norm) / norm;
   const Precision precision = precision_for(function, tolerance, goal);
   std::vector<double> coefficients;
+  SpectralRange spectrum;
   {
     Lanczos lanczos(q, v, norm, precision);
     // The later error is half the change, if errors fall like the residual.
@@ -72,20 +73,26 @@ FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunctio
                               for (std::size_t j = 0; j < a.size(); ++j) change2 += std::pow(a[j] - b[j], 2);
                               return std::sqrt(change2) / 2;
                             });
+    spectrum = lanczos.matrix().extreme_eigenvalues();
+    work.iterations += lanczos.steps();
+  }
+  for (double tail = 0; coefficients.size() > 1; coefficients.pop_back()) {
+    tail = std::hypot(tail, norm * coefficients.back());
+    if (tail >= spare) break;
   }
   Lanczos lanczos(q, v, norm, precision);
   Spinor result = v.like();
   result.clear();
   Spinor last_vector = lanczos.first_vector();
-  while (lanczos.steps() < static_cast<int>(coefficients.size())) {
-    const int steps = lanczos.advance();
+  for (const auto wanted = static_cast<int>(coefficients.size()); lanczos.steps() < wanted;) {
+    const int steps = lanczos.advance(wanted - lanczos.steps());
     Follower follower{&result, &last_vector, {}, std::vector<double>(steps)};
     for (int j = lanczos.steps() - steps; j < lanczos.steps(); ++j)
       follower.step.push_back(norm * coefficients[j]);
     lanczos.update({&follower, 1});
   }
-  work.iterations += std::int64_t{2} * lanczos.steps();
-  return {std::move(result), lanczos.matrix().extreme_eigenvalues()};
+  work.iterations += lanczos.steps();
+  return {std::move(result), spectrum};
 }
 
 FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunction& function, const Spinor& v,

@@ -24,9 +24,10 @@ struct FunctionResult {
 // Single precision is used only where its rounding of so small a function stays within the goal. v is not
 // zero.
 
-// f(Q Q^+) v, to the goal's bound. It runs the process twice instead of storing its vectors.
+// f(Q Q^+) v, to the goal's bound. It runs the process twice instead of storing its vectors. The second
+// run leaves out the last vectors, as far as their part of the result is no longer than `spare`.
 FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
-                                      const SolveGoal& goal, SolverWork& work);
+                                      const SolveGoal& goal, SolverWork& work, double spare = 0);
 
 // v^+ f(Q Q^+) v by Gauss quadrature, to within `error`.
 FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunction& function, const Spinor& v,

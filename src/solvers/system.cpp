@@ -29,16 +29,14 @@ void run(const System& system, const NormalInverse& task) {
   task.then(std::move(solution));
 }
 
-// 2 Re(b^+ x) - |Q^+ x|^2 falls short by r^+ (Q Q^+)^-1 r, and no singular value of Q is below twist + rho.
+// 2 Re(b^+ x) - |Q^+ x|^2 falls short by r^+ (Q Q^+)^-1 r.
 void run(const System& system, const InverseNorm& task) {
   const SchurOperator& q = system.q;
   const SolveGoal& goal = system.goal;
   const Spinor b = task.source();
   if (task.error == 0) return task.then(norm2(inverse_by_cg(q, b, goal, *system.work, task.guess)));
-  const DiracParameters& quark = q.parameters();
-  const double least_singular_value = quark.twist * quark.rho >= 0 ? std::abs(quark.twist + quark.rho) : 0;
   const double bound =
-      std::max(goal.bound(std::sqrt(norm2(b))), least_singular_value * std::sqrt(task.error));
+      std::max(goal.bound(std::sqrt(norm2(b))), least_singular_value(q.parameters()) * std::sqrt(task.error));
   const auto [x, y] = normal_by_cg(q, b, goal.with_bound(bound), *system.work);
   task.then(2 * dot(b, x).real() - norm2(y));
 }
@@ -56,7 +54,7 @@ void run(const System& system, const ShiftedInverses& task) {
 }
 
 void run(const System& system, const FunctionTimes& task) {
-  task.then(apply_function(system.q, task.function, *task.source, system.goal, *system.work));
+  task.then(apply_function(system.q, task.function, *task.source, system.goal, *system.work, task.spare));
 }
 
 void run(const System& system, const QuadraticForm& task) {

@@ -58,9 +58,9 @@ struct Bed {
         term(spec.type->make(spec, {}, links, solver)),
         monomial(dynamic_cast<Monomial*>(term.get())) {}
 
-  reference::Algebra force() {
+  reference::Algebra force(ForceUse use = ForceUse::kick) {
     MomentumField field(lattice);
-    Kick kick{field};
+    Kick kick{field, use};
     monomial->add_force(kick, 1, work);
     kick.finish(solver, links);
     return reference::to_host(field);
@@ -212,6 +212,40 @@ TEST_P(Corrections, StayWithinTheRationalErrorAndHalosChangeNoBit) {
 
 INSTANTIATE_TEST_SUITE_P(Types, Corrections,
                          testing::Values("ratcor", "cloverratcor", "ndratcor", "ndcloverratcor"),
+                         [](const auto& test) { return test.param; });
+
+// From 8^4 sites on, heat baths are shorter, and the last force may give the final action.
+class TrajectoryEnds : public Monomials {};
+
+TEST_P(TrajectoryEnds, KeepTheActionWithinItsError) {
+  MonomialSpec spec = component_monomial(GetParam());
+  spec.solver.action_tolerance = 1e-9;
+  spec.solver.force_tolerance = 1e-8;
+  Bed bed(spec, reference::random_links({8, 8, 8, 12}, 0.1, 34));
+  const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
+  const double error = 0.01 * spec.solver.action_tolerance * norm2(bed.monomial->pseudofermion());
+  if (spec.type->has_force()) bed.force(ForceUse::closing);
+  SolverWork work;
+  EXPECT_NEAR(bed.monomial->action(work), initial, 2 * error);
+  EXPECT_EQ(work.iterations == 0, spec.type->has_force());
+}
+
+TEST(ClosingForce, GivesNoActionIfItIsTooLoose) {
+  for (const char* name : {"cloverdetratio", "cloverrat"}) {
+    MonomialSpec spec = component_monomial(name);
+    spec.solver.action_tolerance = 1e-8;
+    spec.solver.force_tolerance = 1e-2;
+    Bed bed(spec, reference::random_links({8, 8, 8, 8}, 0.1, 34));
+    bed.monomial->set_pseudofermion(bed.noise());
+    bed.force(ForceUse::closing);
+    SolverWork work;
+    bed.monomial->action(work);
+    EXPECT_GT(work.iterations, 0) << name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Types, TrajectoryEnds,
+                         testing::Values("cloverdet", "cloverdetratio", "ndcloverrat", "ndcloverratcor"),
                          [](const auto& test) { return test.param; });
 
 TEST(TraceLog, OfOneFlavourMatchesTmlqcd) {
