@@ -40,7 +40,7 @@ double chance_of_slope(const History& history) {
   const double rise =
       xy / std::sqrt(xx * n);  // the slope times the spread of x, which has the error of a mean
   if (std::abs(rise) <= resolution * std::abs(mean)) return 1;
-  return chance_of_deviation(rise, noise.error, noise.effective_samples / 2 + 1);
+  return chance_of_deviation(rise, noise.error, noise.effective_samples / 3 + 1);
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ double chance_of_chi_squared(double chi_squared, double degrees_of_freedom) {
 }
 
 // A short history understates its autocorrelation, and half of one more so. The error of the slope therefore
-// counts as known from half of the independent values, and that of the step from a quarter.
+// counts as known from a third of the independent values, and that of the step from a quarter.
 Drift test_for_drift(const History& history) {
   const std::size_t half = history.size() / 2;
   Drift drift{estimate_mean(history.part(0, half)), estimate_mean(history.part(half, history.size())),

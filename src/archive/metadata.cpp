@@ -1,6 +1,5 @@
 #include "archive/metadata.h"
 
-#include <algorithm>
 #include <boost/locale/utf.hpp>
 #include <regex>
 

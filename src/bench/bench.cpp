@@ -192,10 +192,10 @@ Benchmark run_multigrid_benchmark(const Lattice& lattice, const std::filesystem:
   const auto solve = [&](int sources, double tolerance) {
     SolverWork work;
     const System system{solver.schur(dirac_parameters(quark)),
-                        {{.method = SolverMethod::multigrid}, tolerance},
+                        {{.method = SolverMethod::multigrid, .precision = {}}, tolerance},
                         &work,
                         Inverse{source, [](const Spinor& /*solution*/) {}}};
-    solver.begin(0);
+    solver.begin();
     solver.solve(std::vector(sources, system));
     log::info("multigrid, {} sources to {:g}: {} iterations each", sources, tolerance,
               work.iterations / sources);

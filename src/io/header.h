@@ -26,8 +26,6 @@ struct FieldHeader {
   std::int64_t payload_bytes() const { return volume(size) * storage.site_bytes(); }
 };
 
-using IldgHeader = FieldHeader;
-
 constexpr int max_stored_extent = 1 << 13;  // keeps the size of a payload within 63 bits
 
 // Knows the format by the content. Checks everything but the links themselves, and allocates nothing large.

@@ -11,10 +11,6 @@ TiledField tiled(const LinkView& view) {
   return {writable(view.tiles).data, LinkView::Storage::chunks, view.geometry.volume(), true};
 }
 
-TiledField tiled(const MomentumField& field) {
-  return {writable(field.view().tiles).data, MomentumView::Storage::chunks, field.lattice().volume(), false};
-}
-
 }  // namespace
 
 GaugeField::GaugeField(const Lattice& lattice)
@@ -57,14 +53,6 @@ void GaugeField::download(std::span<double> links) const {
 MomentumField::MomentumField(const Lattice& lattice)
     : lattice_(&lattice), buffer_(MomentumView::Storage::bytes(lattice.volume())) {
   clear();
-}
-
-void MomentumField::upload(std::span<const double> momenta) {
-  upload_sites(*lattice_, tiled(*this), momenta.data());
-}
-
-void MomentumField::download(std::span<double> momenta) const {
-  download_sites(*lattice_, tiled(*this), momenta.data());
 }
 
 }  // namespace trefoil

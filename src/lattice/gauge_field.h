@@ -114,10 +114,6 @@ class MomentumField {
   void clear() { buffer_.clear(); }
   void copy_from(const MomentumField& source) { buffer_.copy_from(source.buffer_); }
 
-  // [t][z][y][x][mu][a]
-  void upload(std::span<const double> momenta);
-  void download(std::span<double> momenta) const;
-
  private:
   const Lattice* lattice_;
   Buffer buffer_;

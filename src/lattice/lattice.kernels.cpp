@@ -13,8 +13,10 @@ TREFOIL_KERNEL(Convert<Precision::full, Precision::single>);
 TREFOIL_KERNEL(Convert<Precision::full, Precision::half>);
 TREFOIL_KERNEL(Convert<Precision::single, Precision::full>);
 TREFOIL_KERNEL(Convert<Precision::half, Precision::full>);
-TREFOIL_KERNEL(Repack<Precision::half, Precision::single>);
-TREFOIL_KERNEL(Repack<Precision::single, Precision::half>);
+TREFOIL_KERNEL(Convert<Precision::half, Precision::single>);
+TREFOIL_KERNEL(Convert<Precision::single, Precision::half>);
+TREFOIL_KERNEL(Convert<Precision::half, Precision::half>);
+TREFOIL_KERNEL(Convert<Precision::single, Precision::single>);
 TREFOIL_KERNEL(SwapFlavours);
 TREFOIL_KERNEL(Dot);
 

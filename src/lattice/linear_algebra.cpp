@@ -11,40 +11,19 @@ void combine(Spinor& out, std::complex<double> a, const Spinor& x, std::complex<
   launch(Combine{out.write(), x.view(), y.view(), {a.real(), a.imag()}, {b.real(), b.imag()}}, out.items());
 }
 
-void assign(Spinor& out, const Spinor& in, double factor) {
-  in.require(out.shape(in.precision()));
-  const bool narrowing = in.precision() == Precision::full;
-  with_precision(narrowing ? out.precision() : in.precision(), [&]<Precision P>() {
-    if (narrowing) {
-      launch(Convert<P, Precision::full>{out.write<P>(), in.view(), factor, factor}, out.items());
-    } else {
-      launch(Convert<Precision::full, P>{out.write(), in.view<P>(), factor, factor}, out.items());
-    }
+void assign(Spinor& out, const Spinor& in, double factor, int side) {
+  const int items = std::min(out.items(), in.items());
+  const int out_first = out.items() > items ? side * items : 0;
+  const int in_first = in.items() > items ? side * items : 0;
+  in.require(
+      {out.parity(), out.flavours(), in.precision(), std::max(in.shape().sides, in_first / items + 1)});
+  out.require(
+      {in.parity(), in.flavours(), out.precision(), std::max(out.shape().sides, out_first / items + 1)});
+  with_precision(out.precision(), [&]<Precision To>() {
+    with_precision(in.precision(), [&]<Precision From>() {
+      launch(Convert<To, From>{out.write<To>(), in.view<From>(), factor, factor, out_first, in_first}, items);
+    });
   });
-}
-
-namespace {
-
-template <Precision To, Precision From>
-void repack(Spinor& out, const Spinor& in, int side) {
-  const Spinor& half = To == Precision::half ? out : in;
-  const Spinor& single = To == Precision::half ? in : out;
-  const int sides = single.shape().sides == 1 ? std::max(half.shape().sides, side + 1) : single.shape().sides;
-  half.require({single.parity(), single.flavours(), Precision::half, sides});
-  const int first = side * single.items();
-  launch(
-      Repack<To, From>{out.write<To>(), in.view<From>(), &half == &out ? first : 0, &half == &in ? first : 0},
-      single.items());
-}
-
-}  // namespace
-
-void to_half(Spinor& half, const Spinor& single, int side) {
-  repack<Precision::half, Precision::single>(half, single, side);
-}
-
-void to_single(Spinor& single, const Spinor& half, int side) {
-  repack<Precision::single, Precision::half>(single, half, side);
 }
 
 void multiply_by_gamma5(Spinor& x) {

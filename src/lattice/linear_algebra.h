@@ -13,12 +13,8 @@ void combine(Spinor& out, std::complex<double> a, const Spinor& x, std::complex<
 // y += a x
 inline void add(Spinor& y, std::complex<double> a, const Spinor& x) { combine(y, a, x, 1, y); }
 
-// out = factor * in, where at least one of the two is in double precision.
-void assign(Spinor& out, const Spinor& in, double factor = 1);
-
-// Between single and 16-bit storage. Where only the 16-bit field has several sides, `side` picks one.
-void to_half(Spinor& half, const Spinor& single, int side = 0);
-void to_single(Spinor& single, const Spinor& half, int side = 0);
+// out = factor * in, between any two precisions. Where only one field has several sides, `side` picks one.
+void assign(Spinor& out, const Spinor& in, double factor = 1, int side = 0);
 
 // x = gamma_5 x
 void multiply_by_gamma5(Spinor& x);

@@ -46,38 +46,26 @@ struct Combine {
   Complex<double> a, b;
 };
 
-// Scales the two chiralities.
+// Scales the two chiralities. The items start at `out_first` and `in_first`.
 template <Precision To, Precision From>
 struct Convert {
+  using Real = decltype(RealOf<To>{} * RealOf<From>{});
   static std::string name() { return kernel_name("convert", From).append(" to ").append(trefoil::name(To)); }
   static Cost cost() { return {SpinorView<To>::site_bytes + SpinorView<From>::site_bytes, 24}; }
 
   TREFOIL_INLINE void operator()(int site) const {
-    const auto values = in.load(site);
+    const auto values = in.load(in_first + site);
     SiteSpinor<RealOf<To>> converted;
     TREFOIL_UNROLL
-    for (int i = 0; i < 12; ++i) {
-      converted[i] = complex_cast<RealOf<To>>((i < 6 ? upper : lower) * complex_cast<double>(values[i]));
-    }
-    out.store(site, converted);
+    for (int i = 0; i < 12; ++i)
+      converted[i] = complex_cast<RealOf<To>>(Real(i < 6 ? upper : lower) * complex_cast<Real>(values[i]));
+    out.store(out_first + site, converted);
   }
 
   SpinorWriter<To> out;
   SpinorView<From> in;
   double upper, lower;
-};
-
-// Between single and 16-bit storage, where either may be one flavour of a doublet.
-template <Precision To, Precision From>
-struct Repack {
-  static std::string name() { return kernel_name("repack", To); }
-  static Cost cost() { return {SpinorView<To>::site_bytes + SpinorView<From>::site_bytes, 24}; }
-
-  TREFOIL_INLINE void operator()(int site) const { out.store(out_first + site, in.load(in_first + site)); }
-
-  SpinorWriter<To> out;
-  SpinorView<From> in;
-  int out_first, in_first;
+  int out_first = 0, in_first = 0;
 };
 
 struct SwapFlavours {

@@ -4,14 +4,8 @@
 
 #include <stdexcept>
 
-#include "lattice/reorder.h"
-
 namespace trefoil {
 namespace {
-
-TiledField tiled(const Spinor& field) {
-  return {reinterpret_cast<Chunk<double>*>(writable(field.view().tiles).data), 12, field.items(), false};
-}
 
 std::string describe(const SpinorShape& shape) {
   return fmt::format("{} sites, {} flavours, {} sides, {} precision",
@@ -43,14 +37,6 @@ Spinor Spinor::clone() const {
   Spinor copy = like();
   copy.copy_from(*this);
   return copy;
-}
-
-void Spinor::upload(std::span<const std::complex<double>> values) {
-  upload_sites(*lattice_, tiled(*this), reinterpret_cast<const double*>(values.data()));
-}
-
-void Spinor::download(std::span<std::complex<double>> values) const {
-  download_sites(*lattice_, tiled(*this), reinterpret_cast<double*>(values.data()));
 }
 
 }  // namespace trefoil

@@ -1,9 +1,6 @@
 // Quark fields on the sites of one parity.
 #pragma once
 
-#include <complex>
-#include <span>
-
 #include "lattice/lattice.h"
 #include "lattice/storage.h"
 
@@ -145,10 +142,6 @@ class Spinor {
 
   void clear() { buffer_.clear(); }
   void copy_from(const Spinor& source);
-
-  // Double precision only: [flavour][half index][spin][colour].
-  void upload(std::span<const std::complex<double>> values);
-  void download(std::span<std::complex<double>> values) const;
 
   static std::size_t bytes(std::size_t items, Precision precision);
 

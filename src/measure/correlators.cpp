@@ -179,7 +179,7 @@ std::vector<config::Key> PionNormMonitor::keys(const MonitorContext& context) {
 
 void PionNormMonitor::measure(Measurement& out, const Watched& watched, const Occasion& /*occasion*/) const {
   constexpr int z_direction = 2;
-  watched.solver.begin(out.trajectory);  // tmLQCD's operator here has no clover term, and so other low modes
+  watched.solver.begin();  // tmLQCD's operator here has no clover term, and so other low modes
   const std::array wall{random_wall(watched, name, out.trajectory, 0, z_direction)};
   const std::vector<double> pp = from_walls(watched, wall).front().pp;
   const double mean = std::accumulate(pp.begin(), pp.end(), 0.0) / static_cast<double>(pp.size());

@@ -3,7 +3,6 @@
 
 #include "measure/monitor.h"
 #include "random/wall_source.h"
-#include "solvers/quark_solver.h"
 
 namespace trefoil {
 

@@ -13,6 +13,7 @@
 #include "keys/binding.h"
 #include "measure/measurement.h"
 #include "random/parameters.h"
+#include "solvers/quark_solver.h"
 
 namespace trefoil {
 

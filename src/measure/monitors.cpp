@@ -6,7 +6,6 @@
 
 #include "base/errors.h"
 #include "profile/profile.h"
-#include "solvers/quark_solver.h"
 
 namespace trefoil {
 namespace {
@@ -39,7 +38,7 @@ void add_results(Measurement& out, const Monitor& monitor, const Watched& watche
 Measurement Monitors::run(std::int64_t label, const Occasion& occasion,
                           std::initializer_list<Subject> subjects) const {
   Measurement out{label, {}, {}};
-  watched_.solver.begin(label);  // so all share one multigrid set-up
+  watched_.solver.begin();  // so all share one multigrid set-up
   for (const auto& monitor : watched_.monitors) {
     if (monitor->is_due(occasion.due_at) && std::ranges::count(subjects, monitor->kind().subject) > 0)
       add_results(out, *monitor, watched_, occasion);

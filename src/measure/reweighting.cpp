@@ -13,7 +13,6 @@
 #include "lattice/linear_algebra.h"
 #include "measure/noise.h"
 #include "profile/profile.h"
-#include "solvers/quark_solver.h"
 #include "solvers/tridiagonal.h"
 
 namespace trefoil {

@@ -9,7 +9,6 @@
 #include "dirac/quark_keys.h"
 #include "random/stream.h"
 #include "solvers/matrix_function.h"
-#include "solvers/quark_solver.h"
 
 namespace trefoil {
 namespace {

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
-#include <string_view>
 
 #include "base/errors.h"
 #include "measure/registry.h"

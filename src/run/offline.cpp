@@ -43,15 +43,15 @@ Input as_measured(const std::string& yaml, const std::filesystem::path& origin) 
 
 // The changes that would give other numbers, by more than a solver's tolerance.
 std::vector<std::string> changed_settings(const Input& before, const Input& after) {
-  const auto any_monitor = [&](const auto& condition) {
-    return std::ranges::any_of(after.monitors, condition);
-  };
-  const bool has_sources = any_monitor([](const auto& m) { return !m->solves().empty(); });
-  const bool has_spectrum =
-      any_monitor([](const auto& m) { return dynamic_cast<const SpectrumMonitor*>(m.get()) != nullptr; });
-  const std::string yaml = to_yaml(after);
-  const bool has_quarks =
-      has_sources || has_spectrum || yaml.find("quark", yaml.rfind("\nmonitor:")) != yaml.npos;
+  bool has_sources = false;
+  bool has_spectrum = false;
+  for (const auto& monitor : after.monitors) {
+    const bool has_operator =
+        !monitor->work_space({{after.lattice.size}, false}, after.monitors).precisions.empty();
+    (dynamic_cast<const SpectrumMonitor*>(monitor.get()) != nullptr ? has_spectrum : has_sources) |=
+        has_operator;
+  }
+  const bool has_quarks = has_sources || has_spectrum;
   const auto matters = [&](const std::string& line) {
     const std::string key = line.substr(0, line.find(": "));
     const auto holds = [&](const char* part) { return key.find(part) != std::string::npos; };

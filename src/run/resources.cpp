@@ -13,7 +13,7 @@ namespace {
 WorkSpace job_space(const Input& input, const RankShape& rank) {
   TrajectoryRequest checks;
   for (const auto& monitor : input.monitors) monitor->ask(checks);
-  WorkSpace space = trajectory_space(input.hmc, checks, rank);
+  WorkSpace space = input.makes_chain ? trajectory_space(input.hmc, checks, rank) : WorkSpace{};
   for (const auto& monitor : input.monitors) space.include(monitor->work_space(rank, input.monitors));
   const std::size_t sites = rank.geometry.volume();
   space.include({LinkView::Storage::site_bytes * std::min<std::size_t>(sites, sites_per_piece)});

@@ -43,9 +43,9 @@ Simulation::Simulation(const Input& input, const Partition& partition)
       monitors(input.monitors, input.random, input.run.first_trajectory, links, solver),
       host_links(volume(partition.local()) * reals_per_site) {}
 
-IldgHeader Simulation::load(const std::filesystem::path& path, bool tile) {
+FieldHeader Simulation::load(const std::filesystem::path& path, bool tile) {
   const profile::Scope scope("load", profile::Category::io);
-  IldgHeader header = read_configuration(io, path, lattice.partition(), host_links, tile);
+  FieldHeader header = read_configuration(io, path, lattice.partition(), host_links, tile);
   links.upload(host_links);
   if (const auto warning = verify_plaquette(path, header, plaquette(links))) log::warning("{}", *warning);
   // Only links that have never been rounded come with the generator's state.

@@ -20,7 +20,7 @@ struct Simulation {
   Simulation(const Input& input, const Partition& partition);
 
   // Reads a configuration into the links. One that is not ours in 64 bits is projected to SU(3).
-  IldgHeader load(const std::filesystem::path& path, bool tile = false);
+  FieldHeader load(const std::filesystem::path& path, bool tile = false);
 
   IoGroup io;
   Lattice lattice;

@@ -64,7 +64,7 @@ Lanczos::Lanczos(const SchurOperator& q, const Spinor& start, double norm, Preci
 void Lanczos::round_to_half() {
   const auto round = [](Spinor& field) {
     const Spinor single = std::exchange(field, field.like(Precision::half));
-    to_half(field, single);
+    assign(field, single);
   };
   for (int slot = 0; slot < slots(); ++slot) {
     if (slot != steps() % slots()) ring_[slot] = half_way_.like(Precision::half);

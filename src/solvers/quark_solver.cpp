@@ -26,7 +26,7 @@ QuarkSolver::QuarkSolver(const GaugeField& links, const std::array<double, 4>& t
 
 QuarkSolver::~QuarkSolver() = default;
 
-void QuarkSolver::begin(std::int64_t /*number*/) {
+void QuarkSolver::begin() {
   if (multigrid_) multigrid_->begin();
 }
 
@@ -73,14 +73,6 @@ Spinor QuarkSolver::solve(const SchurOperator& q, const Spinor& b, const SolveGo
   std::optional<Spinor> result;
   solve(
       {q, goal, &work, Inverse{[&] { return b.clone(); }, [&](Spinor y) { result = std::move(y); }, guess}});
-  return std::move(result.value());
-}
-
-NormalSolution QuarkSolver::solve_normal(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
-                                         SolverWork& work) {
-  std::optional<NormalSolution> result;
-  solve({q, goal, &work,
-         NormalInverse{[&] { return b.clone(); }, [&](NormalSolution s) { result = std::move(s); }}});
   return std::move(result.value());
 }
 

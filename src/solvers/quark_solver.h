@@ -28,9 +28,9 @@ class QuarkSolver {
 
   SchurOperator schur(const DiracParameters& parameters) const { return {*fields_, parameters}; }
 
-  // Forgets what earlier solves have left behind, so that the following ones depend only on the present links
-  // and on `number`. Call it before each trajectory, and before each check or measurement.
-  void begin(std::int64_t number);
+  // Forgets what earlier solves have left behind, so that the following ones depend only on the present
+  // links. Call it before each trajectory, and before each check or measurement.
+  void begin();
 
   // All that is due on the present links: the forces of a kick, or the sources of a measurement. The systems
   // must not depend on each other, as they may be solved together and in any order that the batch itself
@@ -38,11 +38,9 @@ class QuarkSolver {
   void solve(std::span<const System> batch);
   void solve(const System& system) { solve({&system, 1}); }
 
-  // Batches of one.
+  // Q^-1 b, as a batch of one.
   Spinor solve(const SchurOperator& q, const Spinor& b, const SolveGoal& goal, SolverWork& work,
                const Spinor* guess = nullptr);
-  NormalSolution solve_normal(const SchurOperator& q, const Spinor& b, const SolveGoal& goal,
-                              SolverWork& work);
 
   // Made on first use. Collective.
   multigrid::Multigrid& multigrid();

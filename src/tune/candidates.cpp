@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "device/backend.h"
 #include "dirac/quark_keys.h"
-#include "solvers/quark_solver.h"
 #include "tune/rounding.h"
 
 namespace trefoil::tune {
@@ -156,10 +156,7 @@ int Candidates::narrowest_like(int candidate) const {
 }
 
 bool takes_multigrid(const MonomialSpec& term, const Extents& lattice) {
-  const Geometry any = make_geometry(Partition{{2, 2, 2, 2}});  // the operators do not depend on it
-  return std::ranges::any_of(term.type->work_space(term, any).operators, [&](const DiracParameters& q) {
-    return uses_multigrid(term.solver.method, q, lattice, on_gpu());
-  });
+  return term.type->work_space(term, {Partition{lattice}, on_gpu()}).multigrid;
 }
 
 HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan, const Extents& lattice) {

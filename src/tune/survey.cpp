@@ -90,7 +90,7 @@ class SolverRace {
     }
     shared.multigrid_upkeep = std::max(upkeep, 0.0);
     bench_.links().copy_from(start);
-    bench_.solver().begin(0);
+    bench_.solver().begin();
     shared.multigrid_setup = std::max(seconds_for(one) - last, 0.0);
     log::info(
         "multigrid: set-up {:.3g} s, upkeep {:.3g} s; in a batch a further solve costs {:.2f} of itself",

@@ -1,8 +1,6 @@
 // Measures the profiles of candidates, and times their solvers.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "tune/candidates.h"

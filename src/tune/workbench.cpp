@@ -93,14 +93,15 @@ std::unique_ptr<Term> Workbench::make(const MonomialSpec& term) {
 
 void Workbench::next_draw() {
   random_.begin_trajectory(++number_);
-  solver().begin(number_);
+  solver().begin();
 }
 
 bool Workbench::fits(const MonomialSpec& term) const {
   Input larger = input_;
   larger.hmc.monomials.push_back(term);
   return !on_gpu() ||
-         static_cast<double>(estimate_memory(larger, simulation_.lattice.partition())) <= available_bytes_;
+         static_cast<double>(estimate_field_memory(larger, simulation_.lattice.partition(), true) +
+                             runtime_allowance) <= available_bytes_;
 }
 
 bool Workbench::fits_multigrid() const {

@@ -56,7 +56,8 @@ TEST(Trajectory, EnergyErrorFallsWithTheOrderOfTheScheme) {
                                       {Scheme::two_mn_fg, 4},
                                       {Scheme::abadaba, 4},
                                       {Scheme::omf4, 4}}) {
-    const int steps = scheme == Scheme::omf4 ? 6 : 2;  // its small h^4 term takes over late
+    // The small h^4 terms of these two take over late.
+    const int steps = scheme == Scheme::omf4 || scheme == Scheme::abadaba ? 6 : 2;
     const double coarse = integration_error(scheme, steps);
     const double fine = integration_error(scheme, 2 * steps);
     EXPECT_NEAR(std::log2(coarse / fine), order, 0.2)

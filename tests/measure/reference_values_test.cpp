@@ -18,7 +18,8 @@ TEST(ReferenceValues, AreMetByReweightingMesonsAndLowModes) {
   test::WatchedField field(reference::stored_links("measurements/field.ildg", {4, 4, 4, 4}), {},
                            {0, 0, 0, 1});
   field.quarks.clear();
-  config::quark_table(field.quarks).read(*input.find("action")->find("quarks"));
+  const config::SharedCouplings none;
+  config::quark_table(field.quarks, none).read(*input.find("action")->find("quarks"));
   const auto rows = test::rows_of(
       field.monitors(config::yaml_line(*input.find("monitor")), {Generator::philox, 11}).on_stored_field(0));
   const config::Node expected = measurement_file("expected.json");

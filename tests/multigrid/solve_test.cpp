@@ -14,6 +14,14 @@ const SolveGoal tight = goal_for(SolverMethod::multigrid, 1e-12);
 const Case three_levels{{4, 4, 4, 8}, {{{2, 2, 2, 2}, {1, 1, 1, 2}}, {8, 8}, {}}, {}};
 const Case iterated_coarsest{{4, 4, 4, 8}, {{{2, 2, 2, 1}}, {8}, {}}, {}};
 
+NormalSolution solve_normal(QuarkSolver& solver, const SchurOperator& q, const Spinor& b,
+                            const SolveGoal& goal, SolverWork& work) {
+  std::optional<NormalSolution> result;
+  solver.solve({q, goal, &work,
+                NormalInverse{[&] { return b.clone(); }, [&](NormalSolution s) { result = std::move(s); }}});
+  return std::move(result.value());
+}
+
 class MultigridSolve : public testing::TestWithParam<Case> {};
 
 TEST_P(MultigridSolve, OneSetUpServesBothSignsAndEveryRatio) {
@@ -24,7 +32,7 @@ TEST_P(MultigridSolve, OneSetUpServesBothSignsAndEveryRatio) {
     parameters.rho = rho;
     const SchurOperator q = problem.solver.schur(parameters);
     SolverWork work;
-    const auto [x, y] = problem.solver.solve_normal(q, b, tight, work);
+    const auto [x, y] = solve_normal(problem.solver, q, b, tight, work);
     EXPECT_LE(relative_residual(q, b, y), tight.tolerance);
     EXPECT_LE(relative_residual(q.adjoint(), y, x), tight.tolerance);
     EXPECT_LE(work.iterations, 2 * 12 * 8) << "more than eight for each digit";
@@ -46,7 +54,7 @@ TEST(Multigrid, MeetsItsTrueResidualAtAnyScale) {
   }
   Spinor zero = problem.noise();
   zero.clear();
-  EXPECT_EQ(norm2(problem.solver.solve_normal(q, zero, tight, work).x), 0);
+  EXPECT_EQ(norm2(solve_normal(problem.solver, q, zero, tight, work).x), 0);
   EXPECT_EQ(problem.solver.multigrid().upkeep().stalls, 0);
 }
 
@@ -62,7 +70,7 @@ TEST(Multigrid, SolvesOnAColdField) {
 
 reference::Quarks solution_in(TestProblem& problem) {
   SolverWork work;
-  problem.solver.begin(0);
+  problem.solver.begin();
   const SolveGoal loose = goal_for(SolverMethod::multigrid, 1e-5);
   return reference::to_host(problem.solver.solve(problem.solver.schur(light), problem.noise(), loose, work),
                             Parity::odd);

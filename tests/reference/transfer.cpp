@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "communication/ranks.h"
+#include "lattice/reorder.h"
 
 namespace trefoil::reference {
 namespace {
@@ -33,11 +34,25 @@ std::vector<T> pick(const std::vector<T>& whole, const std::vector<std::size_t>&
   return block;
 }
 
+// [flavour][half index][spin][colour]
+TiledField tiled(const Spinor& field) {
+  return {reinterpret_cast<Chunk<double>*>(writable(field.view().tiles).data), 12, field.items(), false};
+}
+
+// [t][z][y][x][mu][a]
+TiledField tiled(const MomentumField& field) {
+  return {writable(field.view().tiles).data, MomentumView::Storage::chunks, field.lattice().volume(), false};
+}
+
 template <class T, class Field>
 std::vector<T> gather(const Field& field, int width, int flavours = 1, std::optional<Parity> parity = {}) {
   Partition partition = field.lattice().partition();
   std::vector<T> block(places(partition, width, flavours, parity).size());
-  field.download(block);
+  if constexpr (std::is_same_v<Field, GaugeField>) {
+    field.download(block);
+  } else {
+    download_sites(field.lattice(), tiled(field), reinterpret_cast<double*>(block.data()));
+  }
   const auto bytes = ranks::all_gather_bytes(std::as_bytes(std::span(block)));
   std::vector<T> whole(volume(partition.global) * width * flavours);
   const std::byte* next = bytes.data();
@@ -71,13 +86,14 @@ GaugeField to_device(const Lattice& lattice, const Links& links) {
 
 MomentumField to_device(const Lattice& lattice, const Algebra& field) {
   MomentumField momenta(lattice);
-  momenta.upload(pick(field, places(lattice.partition(), 32)));
+  upload_sites(lattice, tiled(momenta), pick(field, places(lattice.partition(), 32)).data());
   return momenta;
 }
 
 Spinor to_device(const Lattice& lattice, const Quarks& field, Parity parity) {
   Spinor spinor(lattice, {parity, static_cast<int>(field.size() / (12 * lattice.global_volume()))});
-  spinor.upload(pick(field, places(lattice.partition(), 12, spinor.flavours(), parity)));
+  const Quarks block = pick(field, places(lattice.partition(), 12, spinor.flavours(), parity));
+  upload_sites(lattice, tiled(spinor), reinterpret_cast<const double*>(block.data()));
   return spinor;
 }
 

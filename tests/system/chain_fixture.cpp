@@ -92,7 +92,7 @@ int ChainTest::trajectories_in(const std::string& output) const {
 }
 
 std::string ChainTest::links_of(const std::string& file) const {
-  const IldgHeader header = read_ildg_header(folder / file);
+  const FieldHeader header = read_ildg_header(folder / file);
   return read_file(folder / file).substr(header.payload_offset, header.payload_bytes());
 }
 

@@ -79,7 +79,7 @@ class ReferenceRun : public ChainTest, public testing::WithParamInterface<std::s
 
   void compare_final_field() const {
     const IoGroup io;
-    const IldgHeader header = read_ildg_header(expected_ / "conf.save");
+    const FieldHeader header = read_ildg_header(expected_ / "conf.save");
     std::vector<double> ours(volume(header.size) * reals_per_site);
     std::vector<double> theirs(ours.size());
     read_configuration(io, folder / "out/conf.save", {header.size}, ours);

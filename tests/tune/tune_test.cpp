@@ -3,7 +3,7 @@
 
 #include "analysis/chains.h"
 #include "analysis/compare/compare.h"
-#include "analysis/report/page.h"
+#include "analysis/page/page.h"
 #include "base/errors.h"
 #include "io/file.h"
 #include "profile/profile.h"
@@ -68,16 +68,15 @@ TEST(Tune, ContinuesTheChainWithFewerIterations) {
 
   tuned.run.trajectories = 22;
   run_to_the_end(tuned, folder.path());
-  const analysis::RunData run = analysis::read_run(folder.path());
+  const analysis::ChainData run = analysis::read_folder(folder.path());
   const History iterations = run.table.history(&TrajectoryRow::total_iterations);
   EXPECT_LT(iterations.values.back(), 0.7 * iterations.values[5]);
   EXPECT_GT(acceptance_of(run.dh().from(6).values), 0.6);
 
   EXPECT_EQ(run.details.last_without_accept_step, 3);
   EXPECT_EQ(run.monitors.spectra.at(0).name, "heavy");
-  const analysis::Summary summary = summarise(run, {});
-  const std::string page = report_page(run, summary, examine(run, summary));
-  for (const char* title : {"Time by monomial", "Largest force", "Spectrum of heavy", "Profile"}) {
+  const std::string page = report_page(analysis::make_report({run}, {}));
+  for (const char* title : {"Time by monomial", "Largest force", "Spectrum of heavy", "The newest profile"}) {
     EXPECT_NE(page.find(title), std::string::npos) << title;
   }
 }
@@ -95,7 +94,8 @@ TEST(Tune, TheModelAndTheEnergiesOnTheWayPredictTheVarianceOfDh) {
   bench.thermalise(input.hmc, INFINITY, [] {});
   const Candidates candidates = list_candidates(input.hmc, {}, input.lattice.size);
   Survey survey{{{}}, {}};
-  for (int sample = 0; sample < 10; ++sample) {
+  // The schemes of fourth order feel the highest moment, which needs some 10^4 sites.
+  for (int sample = 0; sample < 300; ++sample) {
     bench.advance(input.hmc);
     Surveyor(survey, candidates, bench).measure(gauge_candidate);
     bench.next_draw();

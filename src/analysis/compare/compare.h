@@ -1,7 +1,6 @@
 // Two chains, trajectory by trajectory.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

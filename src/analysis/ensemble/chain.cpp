@@ -24,14 +24,18 @@ RunDetails details_of_folder(const std::filesystem::path& folder, ChainData& cha
   return details_of({}, chain.monitors);
 }
 
+// What made us leave out run.h5 is not said twice.
 void audit_folder(const std::filesystem::path& folder, Findings& findings) {
+  const std::string last = findings.empty() ? "" : findings.back().text;
   try {
-    for (const std::string& fault : folder_faults(folder))
-      findings.add(Status::warning, "History", "{}.", fault);
+    for (const std::string& fault : folder_faults(folder)) {
+      const bool is_named = last.ends_with(fault);
+      findings.add(Status::warning, "History", "{}.",
+                   is_named ? "run.h5 cannot vouch for the other files" : fault);
+    }
   } catch (const Error& error) {
-    const bool is_named = !findings.empty() && findings.back().text.ends_with(error.what());
     findings.add(Status::unclear, "History", "The folder could not be searched for gaps{}.",
-                 is_named ? "" : fmt::format(": {}", error.what()));
+                 last.ends_with(error.what()) ? "" : fmt::format(": {}", error.what()));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/observables/masses.h"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>

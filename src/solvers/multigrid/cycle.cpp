@@ -128,8 +128,8 @@ void Cycle::operator()(std::span<const Fields> fields, int coarse_steps) {
   Spinor even = source.like(Parity::even);
   for (int m = 0; m < width(); ++m) {
     Spinor& z = *fields[m].answer;
-    to_half(source, *fields[m].residual);
-    to_half(z, *fields[m].scratch);
+    assign(source, *fields[m].residual);
+    assign(z, *fields[m].scratch);
     for (int step = 0; step < tuning.fine.steps; ++step) {
       const double weight = tuning.fine.weight(step);
       members_[m].apply(

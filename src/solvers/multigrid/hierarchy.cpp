@@ -16,7 +16,7 @@ struct ExtendedVector {
       : odd(lattice, 1, Precision::single), even(odd.like(Parity::even)) {}
 
   void take(const SchurOperator& q, const FineVectors& vectors, int number) {
-    to_single(odd, vectors[number / 2], number % 2);
+    assign(odd, vectors[number / 2], 1, number % 2);
     q.apply_even(even, odd);
   }
 

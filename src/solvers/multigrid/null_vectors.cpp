@@ -22,11 +22,7 @@ double spectrum_end(const SchurOperator& q, const Spinor& noise) {
   constexpr int steps = 32;
   constexpr double room = 1.1;
   Spinor start(noise.lattice());
-  {
-    Spinor single = start.like(Precision::single);
-    to_single(single, noise);
-    assign(start, single);
-  }
+  assign(start, noise);
   Lanczos lanczos(q, start, std::sqrt(norm2(start)), Precision::single);
   while (lanczos.steps() < steps) lanczos.advance();
   return room * lanczos.matrix().extreme_eigenvalues().high;
@@ -49,7 +45,7 @@ FineVectors noise_vectors(const Lattice& lattice, int count, int attempt) {
         NullVectorNoise{rows_of(noise), lattice.geometry(), PhiloxDraw{0, attempt, i, Purpose::null_vectors}},
         noise.items());
     if (i % 2 == 0) vectors.emplace_back(lattice, pair_shape);
-    to_half(vectors.back(), noise, i % 2);
+    assign(vectors.back(), noise, 1, i % 2);
   }
   return vectors;
 }
@@ -78,7 +74,7 @@ FineVectors NullVectors::prolonged(const Lattice& lattice,
     if (change) change(fields);
     for (int i = 0; i < vector_group; ++i) {
       if (i % 2 == 0) vectors.emplace_back(lattice, pair_shape);
-      to_half(vectors.back(), fields[i], i % 2);
+      assign(vectors.back(), fields[i], 1, i % 2);
     }
   }
   return vectors;
@@ -159,7 +155,7 @@ void NullVectors::improve(const SchurOperator& q) {
       }
       cycle(fields, tuning.improvement_steps);
       for (int i = 0; i < vector_group; ++i) {
-        to_single(scratch[i], answers[i]);
+        assign(scratch[i], answers[i]);
         subtract({rows_of(vectors[i]), fine_chunks}, rows_of(vectors[i]).data, rows_of(scratch[i]).data);
       }
     });

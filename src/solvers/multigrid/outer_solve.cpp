@@ -53,7 +53,7 @@ class Runner {
   Gcr::Step next_step() {
     Spinor direction = residual_.like();
     Spinor even = residual_.like(Parity::even);
-    to_single(direction, directions_[steps_]);
+    assign(direction, directions_[steps_]);
     solve_->q.apply(images_[steps_], direction, even, {.weights = schur_complement});
     Gcr::Step step{
         member_, steps_, rows_of(residual_).data, rows_of(input_).data, rows_of(images_[steps_]).data, {}};
