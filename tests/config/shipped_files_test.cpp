@@ -6,7 +6,7 @@
 namespace trefoil::test {
 namespace {
 
-const std::filesystem::path source_root = TREFOIL_SOURCE;
+const std::filesystem::path source_root = data_path("../..");
 
 TEST(ShippedFiles, SchemaIsCurrent) {
   EXPECT_TRUE(read_bytes(source_root / "configs/input.schema.json") == input_json_schema())

@@ -84,9 +84,9 @@ TEST(Trajectory, PolynomialForcesAreReversibleAtAnyAccuracy) {
   HmcSpec spec = four_flavours(Scheme::two_mn_fg, 2);
   const double exact = one_trajectory(spec).record.dh;
   spec.monomials[2].polynomial = {0.02, 4};
+  spec.monomials[2].solver.precision = Precision::full;  // nothing refines a polynomial
   EXPECT_NEAR(one_trajectory(spec).record.dh, exact, 1e-9);
   spec.monomials[2].solver.force_tolerance = 1e-2;
-  spec.monomials[2].solver.precision = Precision::full;
   const TrajectoryRecord rough = one_trajectory(spec, {.check_reversibility = true}).record;
   EXPECT_GT(std::abs(rough.dh - exact), 1e-6);
   const Reversibility back = rough.reversibility.value_or(Reversibility{1, 1, 1, 1});
