@@ -36,7 +36,7 @@ class Monomial : public Term {
   SolveGoal force_goal(ForceUse use) const;
   // The error that the final action may have; 0 without shortcuts.
   double action_error() const;
-  // The error that a pseudofermion made from noise of this norm may have; 0 without shortcuts.
+  // The error, orthogonal to its noise of this norm, that a pseudofermion may have; 0 without shortcuts.
   double heat_bath_error(double noise_norm) const;
   // Whether this force should look for the final action in its solution, and hand it to `note_action`.
   bool wants_action(ForceUse use) const { return use == ForceUse::closing && shortens_ends(); }

@@ -53,8 +53,7 @@ Spinor Rational::make_pseudofermion(const Spinor& eta, SolverWork& work) {
   for (std::size_t j = 0; j < poles_.nu.size(); ++j) {
     weights.push_back(std::abs(poles_.q[j]) / std::sqrt(range().low / high + poles_.nu[j] * poles_.nu[j]));
   }
-  const double norm = std::sqrt(norm2(eta));
-  const double bound = std::max(action_goal().bound(norm), heat_bath_error(norm));
+  const double bound = action_goal().bound(std::sqrt(norm2(eta)));
   const auto x = solve_poles(poles_.nu, bounds_by_weight(weights, bound), eta, work);
   Spinor phi = eta.clone();
   Spinor under_k = eta.like();
