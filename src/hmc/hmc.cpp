@@ -203,14 +203,13 @@ class Hmc::Trajectory {
 
   void gradient_kick(const Step& step, TrajectoryRecord& record) {
     std::vector<double> sizes(spec_.integrator.levels.size());
+    std::optional<MomentumField> displacement(links_.lattice());
+    sizes[step.level] = step.displacement;
+    kick(*displacement, sizes, ForceUse::probe, record);
     GaugeField undisplaced(links_.lattice());
-    {
-      MomentumField displacement(links_.lattice());
-      sizes[step.level] = step.displacement;
-      kick(displacement, sizes, ForceUse::probe, record);
-      undisplaced.copy_from(links_);
-      drift(links_, displacement, 1);
-    }
+    undisplaced.copy_from(links_);
+    drift(links_, *displacement, 1);
+    displacement.reset();
     sizes[step.level] = step.size;
     kick(momenta_, sizes, ForceUse::displaced, record);
     links_.copy_from(undisplaced);
