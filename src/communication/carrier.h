@@ -49,6 +49,8 @@ class Carrier {
 
   // From any thread: ends its waits, now and for ever, whatever has arrived. Staging ignores this.
   virtual void abandon() = 0;
+  // What that sets, if other kernels may follow the carrier's protocol (peer_protocol.h).
+  virtual const std::uint32_t* abandoned_flag() const { return nullptr; }
 
   // Whether the host only launches the operations, so that they can be part of a graph.
   bool works_in_stream() const { return transport() == Transport::peer || transport() == Transport::nccl; }

@@ -48,7 +48,7 @@ struct HaloChannel::Boxes {
     for (int face = 0; face < face_count; ++face)
       starts[face + 1] = starts[face] + flag_bytes + 2 * aligned_box(capacities[face]);
     block = std::make_unique<SharedBlock>(starts.back(), routes.near->transport() == Transport::peer);
-    profile::note_halo_bytes(static_cast<std::int64_t>(starts.back()));
+    bytes = starts.back();
     for (int face = 0; face < face_count; ++face) {
       std::byte* mine = block->of(ranks::rank()) + starts[face];
       Parcel& parcel = parcels[face];
@@ -66,6 +66,7 @@ struct HaloChannel::Boxes {
   }
 
   Routes routes;
+  std::size_t bytes = 0;
   std::unique_ptr<SharedBlock> block;
   std::array<Parcel, face_count> parcels{};  // each as large as it can be
 };
@@ -73,6 +74,7 @@ struct HaloChannel::Boxes {
 HaloChannel::HaloChannel(const std::array<int, face_count>& neighbours, const FaceSizes& capacities) {
   if (capacities == FaceSizes{}) return;
   boxes_ = std::make_unique<Boxes>(neighbours, capacities, job_routes());
+  profile::note_halo_bytes(static_cast<std::int64_t>(boxes_->bytes));
   log_transports(neighbours, capacities);
 }
 
@@ -94,6 +96,17 @@ bool HaloChannel::is_quick(const FaceSizes& bytes) const {
   const auto& times = boxes_->routes.times;
   const double all_bytes = std::accumulate(bytes.begin(), bytes.end(), 0.0);
   return times && times->small_exchange + all_bytes / times->bandwidth < seconds_lost_by_splitting;
+}
+
+bool HaloChannel::among_peers(peer::Parcels& all) const {
+  all = {{}, 0, boxes_ ? boxes_->routes.near->abandoned_flag() : nullptr};
+  if (all.abandoned == nullptr) return false;
+  for (const Parcel& parcel : boxes_->parcels) {
+    if (parcel.bytes == 0) continue;
+    if (&boxes_->routes.to(parcel.rank) != boxes_->routes.near.get()) return false;
+    all.parcels.at(all.count++) = parcel;
+  }
+  return true;
 }
 
 void HaloChannel::exchange(const FaceSizes& bytes) {

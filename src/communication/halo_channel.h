@@ -8,6 +8,9 @@
 namespace trefoil {
 
 struct Routes;
+namespace peer {
+struct Parcels;
+}
 
 // Face 2 mu is the lower one along direction mu, and 2 mu + 1 the upper one.
 constexpr int face_count = 8;
@@ -37,6 +40,8 @@ class HaloChannel {
   void exchange(const FaceSizes& bytes);
   // Whether that takes less time than a stencil loses by computing its interior and its boundary apart.
   bool is_quick(const FaceSizes& bytes) const;
+  // Whether peer copies reach all neighbours. If so, `all` gets the faces that are used, for a peer::Relay.
+  bool among_peers(peer::Parcels& all) const;
 
  private:
   struct Boxes;

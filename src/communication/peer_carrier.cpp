@@ -1,27 +1,12 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/pulse.h"
 #include "communication/halo_memory.h"
-#include "communication/peer_protocol.h"
+#include "communication/peer_launch.h"
 #include "communication/ranks.h"
-#include "device/launch.h"
 
 namespace trefoil {
 namespace {
-
-template <class Work>
-void run_among_peers(const Work& work, int leaf) {
-  if constexpr (gpu::built) {
-    if (on_gpu()) return peer::run_on_gpu(work, leaf);
-  }
-  const pulse::Waiting waiting(pulse::Awaited::ranks);
-  const double start = profile::now();
-  for (const auto step : {&Work::announce, &Work::deliver, &Work::collect}) {
-    for (int strand = 0; strand < work.strands(); ++strand) (work.*step)({0, 1}, strand);
-  }
-  profile::add_call(leaf, profile::now() - start);
-}
 
 class PeerCarrier : public Carrier {
  public:
@@ -34,11 +19,11 @@ class PeerCarrier : public Carrier {
   void exchange(std::span<const Parcel> parcels) override {
     peer::Parcels all{{}, static_cast<int>(parcels.size()), abandoned()};
     std::ranges::copy(parcels, all.parcels.begin());
-    run_among_peers(peer::Exchange{all}, exchange_leaf());
+    peer::run(peer::Exchange{all}, exchange_leaf());
   }
 
   void sum(std::int64_t* slots, int count) override {
-    run_among_peers(peer::Sum{to_all_ranks(), slots, count}, sum_leaf());
+    peer::run(peer::Sum{to_all_ranks(), slots, count}, sum_leaf());
   }
 
   void gather(std::byte* all, const std::byte* mine, std::size_t bytes) override {
@@ -49,10 +34,11 @@ class PeerCarrier : public Carrier {
         piece.parcels[rank].outbox = mine + done;
         piece.parcels[rank].kept = all + rank * bytes + done;
       }
-      run_among_peers(peer::Exchange{piece}, gather_leaf());
+      peer::run(peer::Exchange{piece}, gather_leaf());
     }
   }
 
+  const std::uint32_t* abandoned_flag() const override { return abandoned(); }
   void abandon() override { peer::set_flag(*abandoned(), 1); }
 
  private:

@@ -123,6 +123,7 @@ struct Parcels {
 // The strands of a parcel take turns along it, in runs of chunks.
 struct Exchange : Parcels {
   static constexpr int threads = 512;
+  static constexpr int registers = 32;     // few, since its blocks wait while the interior's need the room
   static constexpr int run = 4 * threads;  // four loads in flight for each thread
   static constexpr int most_strands = 16;  // of a parcel
   using Unit = Chunk<std::int32_t>;
@@ -191,6 +192,7 @@ struct Exchange : Parcels {
 // A strand for each sum, and a parcel for each rank, this one included.
 struct Sum : Parcels {
   static constexpr int threads = exact::words_per_sum;
+  static constexpr int registers = 128;
 
   std::int64_t* slots;
   int sums;
@@ -223,9 +225,49 @@ struct Sum : Parcels {
   TREFOIL_INLINE Meeting meeting(int strand) const { return {parcels.data(), count, strand, abandoned}; }
 };
 
-// For Exchange and Sum, in communication.kernels.cpp. `slot` is the profile's.
-template <class Work>
-void run_on_gpu(const Work& work, int slot);
+// An exchange that needs no outboxes: one kernel packs each item straight into the other rank's inbox, and
+// unpacks those that arrive. Its blocks are large, so nothing should run beside it.
+template <class Cargo>
+struct Relay : Parcels {
+  static constexpr int threads = 1024;
+  static constexpr int registers = 64;
+
+  Cargo cargo;
+  std::array<int, most_peers + 1> first_items;  // of each parcel, and the end of the last
+
+  int strands() const { return count * Exchange::most_strands; }
+
+  TREFOIL_INLINE void announce(Team team, int strand) const { meeting(strand).announce(team); }
+
+  TREFOIL_INLINE void deliver(Team team, int strand) const {
+    meeting(strand).await_ready(team);
+    for_items(team, strand, [&](int item) { cargo.pack(item); });
+    meeting(strand).say_written(team);
+  }
+
+  TREFOIL_INLINE void collect(Team team, int strand) const {
+    meeting(strand).await_written(team);
+    for_items(team, strand, [&](int item) { cargo.unpack(item); });
+  }
+
+ private:
+  TREFOIL_INLINE Meeting meeting(int strand) const {
+    return {&parcels[strand / Exchange::most_strands], 1, strand % Exchange::most_strands, abandoned};
+  }
+
+  // Twins take the same stretch of their parcels, of whole warps.
+  template <class Job>
+  TREFOIL_INLINE void for_items(Team team, int strand, const Job& job) const {
+    constexpr int round = 32 * Exchange::most_strands;
+    const int start = first_items[strand / Exchange::most_strands];
+    const int size = first_items[strand / Exchange::most_strands + 1] - start;
+    const int stretch = (size + round - 1) / round * 32;
+    const int first = strand % Exchange::most_strands * stretch;
+    const int end = first + stretch < size ? first + stretch : size;
+    TREFOIL_NO_UNROLL
+    for (int i = first + team.thread; i < end; i += team.threads) job(start + i);
+  }
+};
 
 }  // namespace peer
 }  // namespace trefoil

@@ -1,7 +1,7 @@
 // The halos of one application of the hopping term.
 #pragma once
 
-#include "dirac/hopping.h"
+#include "dirac/face_kernels.h"
 
 namespace trefoil {
 
@@ -57,6 +57,21 @@ class FaceExchange {
     if (pack_items_ == 0) return;
     channel_->exchange(bytes_);
     if constexpr (P == Precision::half) launch(unpack_, pack_items_);
+  }
+
+  // Both, with nothing in between.
+  void exchange() const {
+    peer::Relay<FaceCargo<P>> relay{{}, {pack_, unpack_}, {}};
+    if (!channel_->among_peers(relay)) {
+      send();
+      return receive();
+    }
+    for (int i = 0; i < relay.count; ++i) {
+      FaceView<P>& box = relay.cargo.pack.outboxes[relay.parcels[i].face];
+      box.tiles.data = reinterpret_cast<decltype(box.tiles.data)>(relay.parcels[i].their_inbox);
+      relay.first_items[i + 1] = relay.first_items[i] + pack_.flavours * box.sites;
+    }
+    peer::run(relay, exchange_leaf());
   }
 
  private:

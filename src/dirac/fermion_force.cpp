@@ -37,8 +37,7 @@ void FermionForce::add_bilinear(const SchurOperator& q, const Spinor& x, const S
 
   const auto add_hopping = [&](Parity parity, const Spinor& near, const Spinor& far) {
     const FaceExchange<Precision::full> faces(far);
-    faces.send();
-    faces.receive();
+    faces.exchange();
     launch(HoppingForce{lattice.geometry(), parity, x.flavours(), q.fields().links<Precision::full>(parity),
                         faces.neighbours(), near.view(), momenta_->write(), -quark.kappa * weight},
            lattice.half_volume());

@@ -48,11 +48,11 @@ void launch_stencil(const DiracFields& fields, Parity parity, const Spinor& in, 
     hopping.sites.boundary = boundary;
     launch(Kernel<P, Flavours, true>{hopping, members...}, count, sums);
   };
-  faces.send();
   if (!is_split) {
-    faces.receive();
+    faces.exchange();
     return launch_on(nullptr, box.count);
   }
+  faces.send();
   overlap([&] { launch_on(nullptr, box.count); },
           [&] {
             faces.receive();

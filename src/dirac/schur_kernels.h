@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dirac/clover.h"
-#include "dirac/hopping.h"
+#include "dirac/face_kernels.h"
 #include "dirac/schur.h"
 #include "lattice/spinor_lanes.h"
 
@@ -144,12 +144,13 @@ using SchurOddDivided = OddStencil<P, Flavours, Halos, true>;
   TREFOIL_KERNEL(kernel<precision, flavours, false>); \
   TREFOIL_KERNEL(kernel<precision, flavours, true>)
 
-#define TREFOIL_SCHUR_KERNELS(precision)    \
-  TREFOIL_KERNEL(PackFaces<precision>);     \
-  TREFOIL_STENCIL(SchurEven, precision, 1); \
-  TREFOIL_STENCIL(SchurEven, precision, 2); \
-  TREFOIL_STENCIL(SchurOdd, precision, 1);  \
-  TREFOIL_STENCIL(SchurOdd, precision, 2);  \
+#define TREFOIL_SCHUR_KERNELS(precision)                  \
+  TREFOIL_AMONG_PEERS(peer::Relay<FaceCargo<precision>>); \
+  TREFOIL_KERNEL(PackFaces<precision>);                   \
+  TREFOIL_STENCIL(SchurEven, precision, 1);               \
+  TREFOIL_STENCIL(SchurEven, precision, 2);               \
+  TREFOIL_STENCIL(SchurOdd, precision, 1);                \
+  TREFOIL_STENCIL(SchurOdd, precision, 2);                \
   TREFOIL_STENCIL(SchurOddDivided, precision, 1)
 
 }  // namespace trefoil
