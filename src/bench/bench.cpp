@@ -207,7 +207,7 @@ Benchmark run_multigrid_benchmark(const Lattice& lattice, const std::filesystem:
   watch.time(
       "multigrid, each of 12 sources", [&] { return solve(12, 1e-9); }, 0);
   watch.time(
-      "multigrid set-up",
+      "multigrid, set-up",  // the solver's own scope has no comma
       [&] {
         project_to_su3(links);  // which counts as new links
         return solve(1, 0.9);

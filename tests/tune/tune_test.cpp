@@ -64,7 +64,7 @@ TEST(Tune, ContinuesTheChainWithLessWork) {
   const std::string checkpoint = read_file(folder.path() / "conf.save");
 
   Options options;
-  options.budget = 1;
+  options.budget = 15 * input_cost;
   options.clock = counted_seconds;
   StopConditions stop;
   Input tuned = tune(input, folder.path(), options, stop).value().input;
