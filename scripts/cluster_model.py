@@ -59,7 +59,9 @@ class Measured:
 def read_log(path: Path) -> Measured:
     text = path.read_text()
     branch = [Line("", 0, 0)]
-    for indent, name, calls, seconds in re.findall(r"^( *)(\S.*?) +(\d+) +([\d.]+) +[\d.]+%", text, re.MULTILINE):
+    for indent, name, calls, seconds in re.findall(
+        r"^( *)(\S.*?) +(\d+) +([\d.]+) +[\d.]+%", text, re.MULTILINE
+    ):
         del branch[len(indent) // 2 + 1 :]
         branch[-1].children.append(Line(name, int(calls), float(seconds)))
         branch.append(branch[-1].children[-1])
@@ -113,11 +115,18 @@ class Job:
         alone = max(measured * self.slower, LAUNCH)
         if stencil := re.match(r"(even|odd) stencil, (\w+)( doublet)?", kernel.name):
             # The interior is computed while the faces of one parity travel.
-            interior = math.prod(1 - 2 / n for parts, n in zip(self.grid, self.local, strict=True) if parts > 1)
+            interior = math.prod(
+                1 - 2 / n for parts, n in zip(self.grid, self.local, strict=True) if parts > 1
+            )
             halos = self.halo_seconds(FACE_SITE_BYTES[stencil[2]] * (2 if stencil[3] else 1) / 2, 1)
             halos += LAUNCH * (stencil[2] == "half")  # to unpack
             sums = stencil[1] == "odd" and not in_multigrid
-            return max(interior * alone, halos) + (1 - interior) * alone + LAUNCH + sums * self.network.global_sum
+            return (
+                max(interior * alone, halos)
+                + (1 - interior) * alone
+                + LAUNCH
+                + sums * self.network.global_sum
+            )
         if hop := re.match(r"coarse hop(, width (\d))?", kernel.name):
             halos = self.halo_seconds(COARSE_SITE_BYTES * int(hop[2] or 1), FIRST_BLOCK)
             return alone + halos + LAUNCH + self.network.global_sum / COARSE_HOPS_PER_SUM
@@ -157,7 +166,9 @@ class Job:
                     part = "Multigrid"
                 elif scope.name.startswith("light"):
                     part = "Light CG"
-                self.add(totals, scope, part, self.repeats(scope) if phase.name == "molecular dynamics" else 1)
+                self.add(
+                    totals, scope, part, self.repeats(scope) if phase.name == "molecular dynamics" else 1
+                )
         return list(totals.values())
 
 

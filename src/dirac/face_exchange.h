@@ -36,7 +36,8 @@ class FaceExchange {
       bytes_[face] = FaceView<P>::Storage::bytes(flavours * sites);
       if constexpr (P == Precision::half) {
         // An outbox is made for links, so it has room for the ghosts after a face of spinors.
-        neighbours_.halos[face] = {{channel_->outbox(face) + bytes_[face], std::size_t(flavours * sites)}};
+        neighbours_.halos[face] = {
+            {channel_->outbox(face) + bytes_[face], std::size_t{1} * flavours * sites}};
         unpack_.ghosts[face] = neighbours_.halos[face];
         unpack_.inboxes[face] = view(channel_->inbox(face));
       } else {

@@ -58,7 +58,8 @@ struct Convert {
     SiteSpinor<RealOf<To>> converted;
     TREFOIL_UNROLL
     for (int i = 0; i < 12; ++i)
-      converted[i] = complex_cast<RealOf<To>>(Real(i < 6 ? upper : lower) * complex_cast<Real>(values[i]));
+      converted[i] =
+          complex_cast<RealOf<To>>(static_cast<Real>(i < 6 ? upper : lower) * complex_cast<Real>(values[i]));
     out.store(out_first + site, converted);
   }
 

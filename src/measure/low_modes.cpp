@@ -125,15 +125,23 @@ class ModeBlock {
   }
 
   // x <- value (A^-1 - shift) x, where value A^-1 x = x - A^-1 r. As r is small, a rough solve will do.
-  System inversion(const SolverSettings& settings, SolverWork& work, int i, double shift) {
+  // Returns the iterations.
+  std::int64_t invert(QuarkSolver& solver, const SolverSettings& settings, const std::vector<bool>& is_done,
+                      double shift) {
     constexpr double rough_tolerance = 1e-5;
     SolveGoal goal(settings, rough_tolerance);
     goal.relative = true;
-    return {q_, goal, &work,
-            NormalInverse{[this, i] { return residual(i); },
-                          [this, i, shift](const NormalSolution& solution) {
-                            combine(vectors_[i], 1 - shift * values_[i], vectors_[i], -1, solution.x);
-                          }}};
+    SolverWork work;
+    std::vector<System> batch;
+    for (int i = 0; i < size(); ++i) {
+      const auto update = [this, i, shift](const NormalSolution& solution) {
+        combine(vectors_[i], 1 - shift * values_[i], vectors_[i], -1, solution.x);
+      };
+      if (!is_done[i])
+        batch.push_back({q_, goal, &work, NormalInverse{[this, i] { return residual(i); }, update}});
+    }
+    solver.solve(batch);
+    return work.iterations;
   }
 
   int size() const { return static_cast<int>(vectors_.size()); }
@@ -256,13 +264,7 @@ void LowModesMonitor::measure(Measurement& out, const Watched& watched, const Oc
     if (inverts) {
       // It nearly centres the unwanted spectrum of A^-1 on zero, once the high modes are gone.
       const double shift = turn < first_turns ? 0 : 0.4 / values[block.size() - 1];
-      SolverWork work;
-      std::vector<System> batch;
-      for (int i = 0; i < block.size(); ++i) {
-        if (!is_done[i]) batch.push_back(block.inversion(solver, work, i, shift));
-      }
-      watched.solver.solve(batch);
-      iterations += work.iterations;
+      iterations += block.invert(watched.solver, solver, is_done, shift);
       continue;
     }
     if (worst_residual * poor_gain > earlier_residual) degree *= 2;

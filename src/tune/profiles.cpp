@@ -73,9 +73,9 @@ void estimate_the_rest(std::vector<ForceProfile>& profiles, const Survey& survey
         known[{from, to}] = profiles[edge->second];
         continue;
       }
-      known[{from, to}] = std::ranges::max({joined(known[{from, to - 1}], known[{to - 1, to}]),
-                                            joined(known[{from, from + 1}], known[{from + 1, to}])},
-                                           {}, &ForceProfile::power_moments);
+      known[{from, to}] = std::ranges::max(joined(known[{from, to - 1}], known[{to - 1, to}]),
+                                           joined(known[{from, from + 1}], known[{from + 1, to}]), {},
+                                           &ForceProfile::power_moments);
       if (is_candidate) profiles[edge->second] = known[{from, to}];
     }
   }

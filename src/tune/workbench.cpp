@@ -1,10 +1,7 @@
 #include "tune/workbench.h"
 
-#include <fmt/ranges.h>
-
 #include <cmath>
 #include <ctime>
-#include <ranges>
 
 #include "base/errors.h"
 #include "base/log.h"
@@ -165,10 +162,11 @@ Probe Workbench::advance(const HmcSpec& spec, bool check_reversibility) {
     }
     energies[1] = record.dh - unforced;
     probe.chance = chance_along(energies, unforced);
-    log::info("dH {:+.3g} in {:.3g} s{}; on the way {:+.2g}; without a force {:+.2g}", probe.dh,
-              probe.seconds,
+    std::string on_the_way;
+    for (const auto& [time, change] : energies) on_the_way += fmt::format(" {:+.2g}", change);
+    log::info("dH {:+.3g} in {:.3g} s{}; on the way{}; without a force {:+.2g}", probe.dh, probe.seconds,
               check_reversibility ? fmt::format(", with the way back to |ddH| {:.1e}", probe.ddh) : "",
-              fmt::join(std::views::values(energies), " "), unforced);
+              on_the_way, unforced);
     log::write(probe.seconds > 1 ? log::Level::info : log::Level::debug,
                "  seconds for forces + actions: " + times);
   } catch (const NumericalError& error) {

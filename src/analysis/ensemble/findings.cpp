@@ -1,6 +1,7 @@
 #include "analysis/ensemble/findings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -65,7 +65,7 @@ class Pencil {
 HeavyLightLevels levels_of(const Pencil& pencil, int reference) {
   const Eigen::Matrix4d vectors = pencil.vectors(reference + 1);
   const auto charm_share = [&](int level) { return pencil.share_along(vectors.col(level), -1); };
-  const int likeliest = std::ranges::max({1, 2, 3}, {}, charm_share);
+  const int likeliest = std::ranges::max(std::array{1, 2, 3}, {}, charm_share);
   HeavyLightLevels levels;
   levels.reference = reference;
   levels.are_identified =
