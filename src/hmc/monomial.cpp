@@ -73,15 +73,10 @@ SolveGoal Monomial::force_goal(ForceUse use) const {
   return goal;
 }
 
-double Monomial::action_error() const {
+double Monomial::action_error(const Spinor& field) const {
   if (!shortcuts()) return 0;
-  const double norm = std::sqrt(norm2(*phi_));
+  const double norm = std::sqrt(norm2(field));
   return action_error_share * action_goal().bound(norm) * norm;
-}
-
-// An error e that does not point along the noise moves the action by about 2 |e|, however large the lattice.
-double Monomial::heat_bath_error(double noise_norm) const {
-  return shortens_ends() ? action_error_share * action_goal().bound(noise_norm) * noise_norm / 2 : 0;
 }
 
 // On a smaller lattice the heat baths and final actions take no time worth saving.

@@ -34,10 +34,10 @@ class Monomial : public Term {
   bool shortcuts() const { return spec_.solver.shortcuts; }
   SolveGoal action_goal() const { return {spec_.solver, spec_.solver.action_tolerance}; }
   SolveGoal force_goal(ForceUse use) const;
-  // The error that the final action may have; 0 without shortcuts.
-  double action_error() const;
-  // The error, orthogonal to its noise of this norm, that a pseudofermion may have; 0 without shortcuts.
-  double heat_bath_error(double noise_norm) const;
+  // The error that the action of a field may have; 0 without shortcuts.
+  double action_error(const Spinor& field) const;
+  double action_error() const { return action_error(pseudofermion()); }
+  bool shortens_ends() const;
   // Whether this force should look for the final action in its solution, and hand it to `note_action`.
   bool wants_action(ForceUse use) const { return use == ForceUse::closing && shortens_ends(); }
   void note_action(double action) { noted_action_ = action; }
@@ -48,7 +48,6 @@ class Monomial : public Term {
   virtual double pseudofermion_action(SolverWork& work) = 0;
   virtual System pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) = 0;
 
-  bool shortens_ends() const;
   void naming_the_range(const std::function<void()>& job) const;
   // The trace-log term is this factor times even_log_determinant.
   double trace_log_factor() const;

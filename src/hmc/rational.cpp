@@ -162,8 +162,11 @@ Spinor Correction::make_pseudofermion(const Spinor& eta, SolverWork& work) {
     note_spectrum(result.spectrum);
     add(phi.emplace(std::move(result.value)), 1, eta);
   };
-  solver().solve({q(), action_goal(), &work,
-                  FunctionTimes{&eta, then, deviation(0.25), heat_bath_error(std::sqrt(norm2(eta)))}});
+  // An error e of phi moves the action on any links by 2 Re(eta^+ e), and by at most 6 |f| |eta| |e| more.
+  const SmallFunction f = deviation(0.25);
+  const double error = shortens_ends() ? action_error(eta) / 2 : 0;
+  const Leeway leeway{error / 2, error / (6 * f.size * std::sqrt(norm2(eta)))};
+  solver().solve({q(), action_goal(), &work, FunctionTimes{&eta, then, f, leeway}});
   return std::move(phi.value());
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 // The recorded rotations of a longer process would take gigabytes.
 constexpr int most_function_steps = 12000;
+constexpr double rounding_of_f = 1e-15;  // it is computed as 1 + f
 
 Precision precision_for(const SmallFunction& function, double relative_bound, const SolveGoal& goal) {
   constexpr double single_precision_error = 1e-5;  // of f(Q Q^+) v, over size * |v|
@@ -58,27 +59,31 @@ std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, do
 }  // namespace
 
 FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
-                                      const SolveGoal& goal, SolverWork& work, double spare) {
+                                      const SolveGoal& goal, SolverWork& work, const Leeway& leeway) {
   const double norm = std::sqrt(norm2(v));
-  const double tolerance = goal.bound(norm) / norm;
-  const Precision precision = precision_for(function, tolerance, goal);
+  const bool has_leeway = leeway.across > goal.bound(norm);
+  const double tolerance = std::max(goal.bound(norm), leeway.across) / norm;
+  const double form_tolerance = has_leeway ? leeway.along / (norm * norm) + rounding_of_f : INFINITY;
+  const Precision precision = precision_for(function, goal.bound(norm) / norm, goal);
   std::vector<double> coefficients;
   SpectralRange spectrum;
   {
     Lanczos lanczos(q, v, norm, precision);
     // The later error is half the change, if errors fall like the residual.
-    coefficients = converge(lanczos, function, 10 * tolerance / function.size, goal.max_iterations, tolerance,
-                            [](const std::vector<double>& a, const std::vector<double>& b) {
-                              double change2 = 0;
-                              for (std::size_t j = 0; j < a.size(); ++j) change2 += std::pow(a[j] - b[j], 2);
-                              return std::sqrt(change2) / 2;
-                            });
+    const auto distance = [&](const std::vector<double>& a, const std::vector<double>& b) {
+      double change2 = 0;
+      for (std::size_t j = 0; j < a.size(); ++j) change2 += std::pow(a[j] - b[j], 2);
+      return std::max(std::sqrt(change2) / 2, std::abs(a[0] - b[0]) * tolerance / form_tolerance);
+    };
+    const double first_residual =
+        std::min(10 * tolerance / function.size, 3 * std::sqrt(form_tolerance / function.size));
+    coefficients = converge(lanczos, function, first_residual, goal.max_iterations, tolerance, distance);
     spectrum = lanczos.matrix().extreme_eigenvalues();
     work.iterations += lanczos.steps();
   }
-  for (double tail = 0; coefficients.size() > 1; coefficients.pop_back()) {
-    tail = std::hypot(tail, norm * coefficients.back());
-    if (tail >= spare) break;
+  for (double tail = 0; has_leeway && coefficients.size() > 1; coefficients.pop_back()) {
+    tail = std::hypot(tail, coefficients.back());
+    if (tail >= tolerance) break;
   }
   Lanczos lanczos(q, v, norm, precision);
   Spinor result = v.like();
@@ -92,6 +97,8 @@ FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunctio
     lanczos.update({&follower, 1});
   }
   work.iterations += lanczos.steps();
+  // Rounding has left the Lanczos vectors not quite orthogonal to v, so the missing ones had a part along it.
+  if (has_leeway) add(result, coefficients[0] - dot(v, result).real() / (norm * norm), v);
   return {std::move(result), spectrum};
 }
 
@@ -100,7 +107,6 @@ FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunctio
   const double norm = std::sqrt(norm2(v));
   const double tolerance = error / (norm * norm);
   Lanczos lanczos(q, v, norm, precision_for(function, goal.bound(norm) / norm, goal));
-  constexpr double rounding_of_f = 1e-15;  // it is computed as 1 + f
   const auto column =
       converge(lanczos, function, 3 * std::sqrt(tolerance / function.size), goal.max_iterations,
                tolerance + rounding_of_f, [](const std::vector<double>& a, const std::vector<double>& b) {

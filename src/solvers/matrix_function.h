@@ -14,6 +14,12 @@ struct SmallFunction {
   double size;                      // of |f| on the spectrum
 };
 
+// The error e that f v may have, where Re v^+ e matters far more than the rest.
+struct Leeway {
+  double along = 0;   // |Re v^+ e|
+  double across = 0;  // |e|
+};
+
 template <class Value>
 struct FunctionResult {
   Value value;
@@ -24,10 +30,10 @@ struct FunctionResult {
 // Single precision is used only where its rounding of so small a function stays within the goal. v is not
 // zero.
 
-// f(Q Q^+) v, to the goal's bound. It runs the process twice instead of storing its vectors. The second
-// run leaves out the last vectors, as far as their part of the result is no longer than `spare`.
+// f(Q Q^+) v, to the goal's bound or within the leeway. It runs the process twice instead of storing its
+// vectors, the second time only as far as they matter.
 FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
-                                      const SolveGoal& goal, SolverWork& work, double spare = 0);
+                                      const SolveGoal& goal, SolverWork& work, const Leeway& leeway = {});
 
 // v^+ f(Q Q^+) v by Gauss quadrature, to within `error`.
 FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunction& function, const Spinor& v,

@@ -54,7 +54,7 @@ void run(const System& system, const ShiftedInverses& task) {
 }
 
 void run(const System& system, const FunctionTimes& task) {
-  task.then(apply_function(system.q, task.function, *task.source, system.goal, *system.work, task.spare));
+  task.then(apply_function(system.q, task.function, *task.source, system.goal, *system.work, task.leeway));
 }
 
 void run(const System& system, const QuadraticForm& task) {

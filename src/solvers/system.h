@@ -64,12 +64,12 @@ struct ShiftedInverses {
   std::optional<SpectralRange> polynomial{};  // asks for shifted_polynomials on this interval
 };
 
-// f(Q Q^+) b, less a part that is orthogonal to b and no longer than `spare`.
+// f(Q Q^+) b
 struct FunctionTimes {
   const Spinor* source;
   std::function<void(FunctionResult<Spinor>)> then;
   SmallFunction function;
-  double spare = 0;
+  Leeway leeway{};
 };
 
 // b^+ f(Q Q^+) b, to within `error`.

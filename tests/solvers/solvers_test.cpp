@@ -183,6 +183,16 @@ TEST(MatrixFunction, MatchesAShiftedSolve) {
     EXPECT_LT(std::sqrt(norm2(difference) / norm2(v)), goal.tolerance);
     EXPECT_NEAR(quadratic_form(q, function, v, 1e-9, goal, problem.work).value,
                 0.05 * size * dot(v, x).real(), 1e-9);
+
+    const Leeway leeway{1e-9, 1e-3 * size * std::sqrt(norm2(v))};
+    SolverWork full;
+    SolverWork shortened;
+    apply_function(q, function, v, goal, full);
+    difference = apply_function(q, function, v, goal, shortened, leeway).value;
+    add(difference, -0.05 * size, x);
+    EXPECT_LT(std::abs(dot(v, difference).real()), leeway.along);
+    EXPECT_LT(std::sqrt(norm2(difference)), 1.5 * leeway.across);
+    EXPECT_LT(shortened.iterations, full.iterations);
   }
 }
 
