@@ -19,6 +19,8 @@ OUTER_STEPS = 15
 FIRST_BLOCK = 4  # of multigrid, along each direction
 COARSE_SITE_BYTES = 2 * 24 * 8
 COARSEST_UNKNOWNS = 16384  # of one parity: 4^3 x 8 sites with 32 vectors
+PANEL_BYTES = 64 * COARSEST_UNKNOWNS * 8
+MOST_INVERTING_RANKS = 32
 GPUS_PER_NODE = 4
 
 # tmLQCD+QUDA on JUWELS Booster, in seconds per trajectory, by the number of GPUs (ETMC, Lattice 2024).
@@ -135,10 +137,20 @@ class Job:
             return max(rows, LAUNCH) + 2 * self.network.global_sum  # the gather
         return alone
 
+    def inverse_seconds(self, scope: Line) -> float:
+        """The ranks share the updates, of n^3 flops, and gather each panel twice. Each does the rest, of n^2."""
+        updates = [line for line in scope.children if line.name == "invert coarsest matrix, update"]
+        shared = sum(line.seconds for line in updates)
+        panels = sum(line.calls for line in updates) * self.larger_coarsest
+        gpus = math.prod(self.grid)
+        parts = min(gpus, MOST_INVERTING_RANKS)
+        gather = self.network.global_sum + PANEL_BYTES * gpus / parts / self.network.bandwidth
+        work = (shared * self.larger_coarsest / parts + scope.seconds - shared) * self.larger_coarsest**2
+        return work * H200_FLOPS / A100_FLOPS + 2 * panels * gather
+
     def add(self, totals: dict[str, float], line: Line, part: str, repeats: float) -> None:
-        if line.name == "multigrid coarsest inverse":  # on every rank
-            seconds = line.seconds * self.larger_coarsest**3 * H200_FLOPS / A100_FLOPS
-            totals["Coarsest inverse"] += repeats * seconds
+        if line.name == "multigrid coarsest inverse":
+            totals["Coarsest inverse"] += repeats * self.inverse_seconds(line)
             return
         if line.children:
             seconds = (line.seconds - sum(child.seconds for child in line.children)) * self.slower

@@ -28,6 +28,23 @@ TEST_F(MultigridChain, RanksShareTheDirectSolve) {
   expect_unbroken(quarks, "out", direct_);
 }
 
+// 384 unknowns are six panels. Of three ranks, two share their columns and one repeats the first.
+TEST_F(MultigridChain, RanksShareTheInversion) {
+  write_file(folder / "panels.yaml", R"(
+lattice: {size: [4, 4, 8, 12]}
+action:
+  gauge: {type: wilson, beta: 5.6}
+  quarks: {light: {kappa: 0.12, mu: 0.3}}
+  monomials: [{type: det, quark: light, level: 0}]
+integrator: {length: 0.02, levels: [{scheme: leapfrog, steps: 1}]}
+solver: {method: multigrid, tolerance: {force: 1.0e-3}, multigrid: {blocks: [[2, 2, 2, 2]], vectors: [4]}}
+run: {trajectories: 1, thermalise: 1}
+)");
+  ASSERT_TRUE(ends_with(run("panels.yaml", {"one"}), 0, {"solved directly"}));
+  ASSERT_TRUE(ends_with(run("panels.yaml", {"three", {}, 3}), 0));
+  EXPECT_TRUE(ends_with(trefoil({"compare", "one", "three", "--exact"}), 0));
+}
+
 TEST_F(MultigridChain, CoarseExtentsMayBeOddOrOne) {
   for (const auto& [grid, ranks] : {std::pair{"[1,1,1,2]", 2}, {"[1,1,4,1]", 4}}) {
     const std::string output = "on" + std::to_string(ranks);

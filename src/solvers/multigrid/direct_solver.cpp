@@ -105,7 +105,7 @@ void DirectSolver::set_twist(double twist) {
     launch(AssembleSchur{inverse_.view(), whole_.diagonal(), divided.view(), links, grid_.neighbours(),
                          static_cast<float>(*twist_)},
            whole_.diagonal().entries() / 2);
-    inverse_.invert();
+    inverse_.invert_together();
   }
   if (twist_ == twist) return;
   inverse_.reflect();

@@ -5,9 +5,9 @@
 //   S = A_o - H A_e^-1 H,   A = X + i twist gamma_5
 // is formed as a dense matrix and inverted, in 8 n^3 operations for n unknowns on the odd sites.
 //
-// Every rank gathers the whole operator and inverts it, so the bits do not depend on the ranks. In a solve it
-// gathers the source, and multiplies by the rows that its own sites need.
-// Memory: 8 n^2 bytes, and the whole coarsest operator.
+// Every rank gathers the whole operator and ends with the whole inverse, whose bits do not depend on the
+// ranks. In a solve it gathers the source, and multiplies by the rows that its own sites need. Memory: 8 n^2
+// bytes, and the whole coarsest operator.
 #pragma once
 
 #include <optional>

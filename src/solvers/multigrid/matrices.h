@@ -37,6 +37,8 @@ class MatrixBatch {
   // M <- gamma_5 M^+ gamma_5, which reverses the twist of an operator or of its inverse.
   void reflect();
   void invert();
+  // Collective, for one large matrix that all ranks hold. Up to 32 of them share the work.
+  void invert_together();
 
  private:
   Buffer buffer_;

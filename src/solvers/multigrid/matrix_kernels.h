@@ -176,26 +176,33 @@ struct DivideByPivotBlock {
   Matrices inverse;
 };
 
-// An item is a tile of four rows and eight columns, which stays in registers. A warp makes a square of 32 and
-// four warps one of 64, so that most of what a thread reads has just been read by its neighbours.
+// An item is a tile that stays in registers: four rows, and the same two columns of four panels. Four warps
+// make 64 rows of 8 such pairs, so that most of what a thread reads has just been read by its neighbours.
+// Of each panel it updates only some pairs; other ranks have the rest.
 struct EliminateWide {
   static constexpr int width = Elimination::wide;
+  static constexpr int panels = 4;
   static constexpr int tile_entries = 32;
   static constexpr int registers = 168;
   static std::string name() { return "invert coarsest matrix, update"; }
   static Cost cost() { return {16.0 * tile_entries, 8.0 * tile_entries * width}; }
 
   TREFOIL_INLINE void operator()(int item) const {
-    int square = item / 128;
-    const int row = width * squares.split(square) + item / 32 % 2 * 32 + item % 8 * 2;  // and 16 further
-    const int column = width * square + item / 64 % 2 * 32 + item / 8 % 4 * 2;          // and 8, 16, 24
+    int strip = item / 128;
+    const int row = width * strips.split(strip) + item / 32 % 2 * 32 + item % 8 * 2;  // and 16 further
+    int group = 8 * strip + item / 64 % 2 * 4 + item / 8 % 4;
+    const int pair = first_pair + own_pairs.split(group);
+    const int column = panels * width * group + 2 * pair;
+    if (column >= e.m.size) return;
+    const auto column_of = [&](int j) { return column + j / 2 * width + j % 2; };
     const auto entries = [&](int i, int j) -> FloatChunk& {
-      return reinterpret_cast<FloatChunk&>(e.m(0, row + 16 * i, column + j / 2 * 8 + j % 2));
+      return reinterpret_cast<FloatChunk&>(e.m(0, row + 16 * i, column_of(j)));
     };
     FloatChunk tile[2][8] = {};
-    if (!e.is_pivot(row) && !e.is_pivot(column)) {
-      TREFOIL_UNROLL
-      for (int n = 0; n < 16; ++n) tile[n % 2][n / 2] = entries(n % 2, n / 2);
+    TREFOIL_UNROLL
+    for (int n = 0; n < 16; ++n) {
+      if (column_of(n / 2) < e.m.size && !e.is_pivot(row) && !e.is_pivot(column_of(n / 2)))
+        tile[n % 2][n / 2] = entries(n % 2, n / 2);
     }
     const auto* left = reinterpret_cast<const FloatChunk*>(e.pivot_columns + row);
     const auto* right = reinterpret_cast<const FloatChunk*>(e.pivot_rows + column);
@@ -205,18 +212,32 @@ struct EliminateWide {
       TREFOIL_UNROLL
       for (int k = 0; k < 2; ++k, left += stride, right += stride) {
         const FloatChunk a[2] = {left[0], left[8]};
-        const FloatChunk b[4] = {right[0], right[4], right[8], right[12]};
+        const FloatChunk b[4] = {right[0], right[width / 2], right[width], right[3 * width / 2]};
         TREFOIL_UNROLL
         for (int n = 0; n < 16; ++n)
           tile[n % 2][n / 2] = mad(b[n / 4].values[n / 2 % 2], a[n % 2], tile[n % 2][n / 2]);
       }
     }
     TREFOIL_UNROLL
-    for (int n = 0; n < 16; ++n) entries(n % 2, n / 2) = tile[n % 2][n / 2];
+    for (int n = 0; n < 16; ++n) {
+      if (column_of(n / 2) < e.m.size) entries(n % 2, n / 2) = tile[n % 2][n / 2];
+    }
   }
 
-  Elimination e;
-  Divisor squares;
+  Elimination e;  // with `panels` more to read after its pivot rows
+  Divisor strips, own_pairs;
+  int first_pair;
+};
+
+// An item is a chunk.
+struct CopyChunks {
+  static std::string name() { return "invert coarsest matrix, gathered panel"; }
+  static Cost cost() { return {.bytes = 32}; }
+
+  TREFOIL_INLINE void operator()(int item) const { out[item] = in[item]; }
+
+  FloatChunk* out;
+  const FloatChunk* in;
 };
 
 // Two rows of a matrix, whose columns lie `stride` chunks apart, times the members on one site.
