@@ -49,6 +49,7 @@ double time_needed_for_scales(const std::vector<const FlowCurves*>& flows) {
   double needed = 0;
   for (const auto curve : {&FlowCurves::energy, &FlowCurves::slope}) {
     std::vector<std::vector<double>> curves;
+    curves.reserve(flows.size());
     for (const FlowCurves* flow : flows) curves.push_back(flow->*curve);
     const std::size_t end = end_of_crossing(column_means(curves));
     needed = std::max(needed, end > 0 ? margin_past_the_scales * times[end] : times.back());
