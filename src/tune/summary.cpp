@@ -14,7 +14,7 @@ constexpr std::string_view scheme_names[] = {"leapfrog", "2mn", "2mnfg", "2mnpos
 
 // A row for the input and for each trial, on the input's lattice.
 std::string table_of_trials(const State& state, const Plan& result) {
-  constexpr const char* columns = "{:<10}{:>7}{:>14}{:>11}{:>10}{:>12}{:>11}{:>8}\n";
+  constexpr const char* columns = "{:<10}{:>7}{:>14}{:>11}{:>10}{:>12}{:>13}{:>8}\n";
   std::string table = fmt::format("{:<42}{:<22}{}\n", "", "seconds", "acceptance") +
                       fmt::format(columns, "", "steps", "trajectories", "predicted", "measured", "predicted",
                                   "measured", "strain");
