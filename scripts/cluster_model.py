@@ -138,7 +138,7 @@ class Job:
         return alone
 
     def inverse_seconds(self, scope: Line) -> float:
-        """The ranks share the updates, of n^3 flops, and gather each panel twice. Each does the rest, of n^2."""
+        """The ranks share the n^3 flops of the updates, and gather each panel twice. The rest is n^2."""
         updates = [line for line in scope.children if line.name == "invert coarsest matrix, update"]
         shared = sum(line.seconds for line in updates)
         panels = sum(line.calls for line in updates) * self.larger_coarsest
