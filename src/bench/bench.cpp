@@ -38,7 +38,9 @@ class Stopwatch {
     }
     const double units = repeat(name, job);
     const auto tree = profile::report().tree;
-    const auto scope = std::ranges::find(tree, name, &profile::Entry::name);
+    // A solver may have a scope of the same name, further down.
+    const auto scope = std::ranges::min_element(
+        tree, {}, [&](const profile::Entry& entry) { return std::pair(entry.name != name, entry.depth); });
     Timing whole{name, scope->seconds / units, 0, 0};
     for (auto leaf = scope + 1; leaf != tree.end() && leaf->depth > scope->depth; ++leaf) {
       const auto calls = static_cast<double>(leaf->calls);
@@ -201,13 +203,16 @@ Benchmark run_multigrid_benchmark(const Lattice& lattice, const std::filesystem:
               work.iterations / sources);
     return sources;
   };
-  solve(1, 1e-3);  // sets up, and tunes the launches
+  {
+    const profile::Scope scope("warm-up");
+    solve(1, 1e-3);  // sets up, and tunes the launches
+  }
   watch.time(
       "multigrid solve", [&] { return solve(1, 1e-9); }, 0);
   watch.time(
       "multigrid, each of 12 sources", [&] { return solve(12, 1e-9); }, 0);
   watch.time(
-      "multigrid, set-up",  // the solver's own scope has no comma
+      "multigrid set-up",
       [&] {
         project_to_su3(links);  // which counts as new links
         return solve(1, 0.9);
