@@ -75,4 +75,11 @@ void download(void* host, const void* device, std::size_t bytes) {
   std::memcpy(host, device, bytes);
 }
 
+void copy_on_device(void* to, const void* from, std::size_t bytes) {
+  if constexpr (gpu::built) {
+    if (on_gpu()) return gpu::copy(to, from, bytes);
+  }
+  std::memcpy(to, from, bytes);
+}
+
 }  // namespace trefoil

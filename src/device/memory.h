@@ -59,4 +59,7 @@ std::vector<T> downloaded(const T* device, std::size_t count) {
   return values;
 }
 
+// Within the back end's memory, in the order of the launched work.
+void copy_on_device(void* to, const void* from, std::size_t bytes);
+
 }  // namespace trefoil

@@ -12,10 +12,6 @@
 
 namespace trefoil {
 
-// A residual r moves a plainly evaluated action by up to |r| |x|. Shortcuts may move it by this share of
-// that.
-constexpr double action_error_share = 0.01;
-
 Monomial::Monomial(MonomialSpec spec, QuarkSolver& solver)
     : spec_(std::move(spec)),
       solver_(&solver),
@@ -73,10 +69,12 @@ SolveGoal Monomial::force_goal(ForceUse use) const {
   return goal;
 }
 
+// A residual r moves a plainly evaluated action by up to |r| |x|. This is under a hundredth of that.
 double Monomial::action_error(const Spinor& field) const {
   if (!shortcuts()) return 0;
   const double norm = std::sqrt(norm2(field));
-  return action_error_share * action_goal().bound(norm) * norm;
+  constexpr double share = 0.01;
+  return share * action_goal().bound(norm) * norm;
 }
 
 // On a smaller lattice the heat baths and final actions take no time worth saving.

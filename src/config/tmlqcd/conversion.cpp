@@ -48,10 +48,15 @@ void refuse_unknown_keywords(const Script& script, Notes& notes) {
 
 }  // namespace
 
+double kappa_of(const Block& block, const char* keyword, const char* why_required) {
+  const double kappa = block.require(keyword, why_required).real();
+  if (kappa <= 0 || kappa >= 1) block.refuse(keyword, "must lie between 0 and 1");
+  return kappa;
+}
+
 Quark quark_of(const Block& block, bool has_clover) {
   Quark quark;
-  quark.kappa = block.require("Kappa", "tmLQCD would take 0.125, whatever the global Kappa is").real();
-  if (quark.kappa <= 0 || quark.kappa >= 1) block.refuse("Kappa", "must lie between 0 and 1");
+  quark.kappa = kappa_of(block, "Kappa", "tmLQCD would take 0.125, whatever the global Kappa is");
   if (has_clover) quark.csw = block.require("CSW", "tmLQCD would take -1, whatever the global CSW is").real();
   return quark;
 }

@@ -32,6 +32,8 @@ constexpr const char* solver_keywords =
     " Solver MaxSolverIterations mcgdelta UseExternalInverter UseSloppyPrecision RefinementPrecision "
     "UseCompression";
 
+double kappa_of(const Block& block, const char* keyword, const char* why_required);
+
 // Kappa, and CSW if `has_clover`. Both are required, since a block inherits neither.
 Quark quark_of(const Block& block, bool has_clover);
 

@@ -24,8 +24,7 @@ QuarkShift shift_of(const Block& block, Notes& notes) {
   shift.from.is_doublet = block.type.starts_with("ND");
   if (shift.from.is_doublet) shift.from.rational = RationalRange{12, 0.01, 3};  // required, but not used
   shift.to = shift.from;
-  shift.from.kappa = block.require("Kappa2", "tmLQCD would take 0.125, whatever Kappa is").real();
-  if (shift.from.kappa <= 0 || shift.from.kappa >= 1) block.refuse("Kappa2", "must lie between 0 and 1");
+  shift.from.kappa = kappa_of(block, "Kappa2", "tmLQCD would take 0.125, whatever Kappa is");
   for (const auto& [quark, suffix] : {std::pair{&shift.to, ""}, std::pair{&shift.from, "2"}}) {
     const auto mass = [&block, kappa = quark->kappa, suffix = suffix](const std::string& keyword) {
       return twisted_mass(block, (keyword + suffix).c_str(), kappa);

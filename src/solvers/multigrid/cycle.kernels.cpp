@@ -39,7 +39,6 @@ TREFOIL_KERNEL(multigrid::Eliminate);
 TREFOIL_KERNEL(multigrid::CopyPivotBlock);
 TREFOIL_KERNEL(multigrid::DivideByPivotBlock);
 TREFOIL_KERNEL(multigrid::EliminateWide);
-TREFOIL_KERNEL(multigrid::CopyChunks);
 TREFOIL_KERNEL(multigrid::PickRows);
 TREFOIL_KERNEL(multigrid::DivideEvenHops);
 TREFOIL_KERNEL(multigrid::AssembleSchur);

@@ -38,8 +38,7 @@ void invert_by_wide_panels(const Matrices& m, int parts) {
   const auto complete_panel = [&](int first) {
     if (parts == 1) return;
     all_gather_on_device(gathered.data(), &m(0, 0, first + 2 * first_pair), bytes / parts);
-    launch(CopyChunks{reinterpret_cast<FloatChunk*>(&m(0, 0, first)), gathered.data<FloatChunk>()},
-           width * m.size / 2);
+    copy_on_device(&m(0, 0, first), gathered.data(), bytes);
   };
   const int strips = m.size / width;
   const int groups = (strips + EliminateWide::panels - 1) / EliminateWide::panels;

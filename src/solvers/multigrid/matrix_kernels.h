@@ -229,17 +229,6 @@ struct EliminateWide {
   int first_pair;
 };
 
-// An item is a chunk.
-struct CopyChunks {
-  static std::string name() { return "invert coarsest matrix, gathered panel"; }
-  static Cost cost() { return {.bytes = 32}; }
-
-  TREFOIL_INLINE void operator()(int item) const { out[item] = in[item]; }
-
-  FloatChunk* out;
-  const FloatChunk* in;
-};
-
 // Two rows of a matrix, whose columns lie `stride` chunks apart, times the members on one site.
 template <int Width>
 TREFOIL_INLINE std::array<FloatChunk, Width> two_rows_times(const FloatChunk* entries, std::size_t stride,
