@@ -35,12 +35,11 @@ TextTable::TextTable(std::filesystem::path path) : path_(std::move(path)) {
     if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
     std::istringstream words(text.substr(0, text.find('#')));
     TextRow row{line, {std::istream_iterator<std::string>(words), {}}, file.eof()};
-    if (row.fields.empty()) continue;
-    if (text.find('\r') < text.find_last_not_of("\r\t ")) {
+    if (text.find_first_not_of("\r\t ", text.find('\r')) != std::string::npos) {
       reject(row, text.find('\0') != std::string::npos ? "not plain text; save it as ASCII or UTF-8"
                                                        : "lines end in CR alone; use LF");
     }
-    rows_.push_back(std::move(row));
+    if (!row.fields.empty()) rows_.push_back(std::move(row));
   }
   if (file.bad()) throw InputError(fmt::format("cannot read {}", path_.string()));
 }

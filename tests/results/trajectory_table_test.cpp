@@ -125,6 +125,7 @@ TEST(TrajectoryTable, NamesTheLineAndTheCause) {
       {"0 0.5 0\n1 0.5 0 1 1 2\n", ":1: 3 columns"},
       {"0 12 0 1 1 2\n", "plaquette"},
       {"0 0.5 0 1 1 2\r1 0.5 0 1 1 2\r", "CR"},
+      {"# heading\r0 0.5 0 1 1 2\r", "CR"},
       {"# nothing yet\n", "holds no trajectory"}};
   for (const auto& [text, expected] : cases) {
     EXPECT_NE(complaint_about(text).find(expected), std::string::npos) << complaint_about(text);
