@@ -66,10 +66,13 @@ TEST(Import, ReweightsFromTheSecondParametersToTheFirst) {
   const std::string light =
       with_block("Monomial", "CLOVERDETRATIORW", shift + "2KappaMu = 0.01\n2KappaMu2 = 0.01");
   const std::string heavy = with_block("Monomial", "NDCLOVERDETRATIO",
-                                       shift + "2KappaMuBar = 0.1\n2KappaMuBar2 = 0.2\n2KappaEpsBar2 = 0.05");
+                                       shift +
+                                           "2KappaMuBar = 0.1\n2KappaMuBar2 = 0.2\n2KappaEpsBar2 = 0.05\n"
+                                           "AcceptancePrecision = 1e-20");
   const Input input = imported(head + light + heavy + light).input;
   const auto& both = *find_monitor<ReweightingMonitor>(input.monitors, "target");
   ASSERT_EQ(both.shifts.size(), 2);
+  EXPECT_DOUBLE_EQ(both.solver.action_tolerance, 1e-10);
   const auto& [from, to] = both.shifts[0];
   EXPECT_EQ(std::tuple(from.kappa, from.csw, from.mu, to.kappa, to.mu, both.samples),
             std::tuple(0.125, 1.5, 0.04, 0.1, 0.05, 7));

@@ -39,7 +39,8 @@ QuarkShift shift_of(const Block& block, Notes& notes) {
   return shift;
 }
 
-// A light and a heavy factor that follow each other share a monitor, whose weight is their product.
+// A light and a heavy factor that follow each other share a monitor, whose weight is their product. It takes
+// the tighter of their precisions.
 void convert_reweighting(const Script& script, Input& input, Notes& notes) {
   ReweightingMonitor* monitor = nullptr;
   std::vector<std::string> quark_names;
@@ -50,14 +51,16 @@ void convert_reweighting(const Script& script, Input& input, Notes& notes) {
     shift.from.name = shift.to.name = unused_name(shift.from.is_doublet ? "heavy" : "light", quark_names);
     quark_names.push_back(shift.from.name);
     input.quarks.push_back(shift.from);
+    const double tolerance = tolerance_of(*block, "AcceptancePrecision", 1e-16);
     if (monitor == nullptr || monitor->shifts.size() == 2 ||
         monitor->shifts[0].from.is_doublet == shift.from.is_doublet) {
       monitor = &add_monitor<ReweightingMonitor>(input.monitors, 1);
       monitor->name = monitor_names.emplace_back(unused_name("target", monitor_names));
       monitor->samples = std::max(2, script.globals.integer("NoReweightingSamples", 10));
       monitor->solver = input.solver;
-      monitor->solver.action_tolerance = tolerance_of(*block, "AcceptancePrecision", 1e-16);
+      monitor->solver.action_tolerance = tolerance;
     }
+    monitor->solver.action_tolerance = std::min(monitor->solver.action_tolerance, tolerance);
     if (asks_for_multigrid(*block)) monitor->solver.method = SolverMethod::multigrid;
     monitor->shifts.push_back(shift);
     notes.push_back(block->message(
