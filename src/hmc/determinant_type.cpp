@@ -41,7 +41,7 @@ class DeterminantType : public TermType {
 
   // A ratio starts its solves from a guess, which takes two more fields.
   WorkSpace work_space(const MonomialSpec& m, const RankShape& rank) const override {
-    WorkSpace space{.kept = rank.spinor_bytes()};
+    WorkSpace space{.kept = rank.spinor_bytes(), .probe = m.solver.shortcuts ? 2 * rank.spinor_bytes() : 0};
     for (const Factor& factor : share(m))
       space.include(solve_space(rank, dirac_parameters(factor.quark, factor.rho), m.solver)
                         .holding(is_ratio_ ? 2 * space.kept : 0));

@@ -48,16 +48,13 @@ WorkSpace trajectory_space(const HmcSpec& spec, const TrajectoryRequest& checks,
     Held& gradient = gradients[term.level];
     // The first force fills the displacement and makes the probes. The second keeps the links, and uses them
     // up.
-    const auto probes_of = [&](const MonomialSpec& other) {
-      const bool has_probe = other.level == term.level && other.type != gauge_type && !other.quark.rational;
-      return has_probe && other.solver.shortcuts ? 2 * rank.spinor_bytes() : 0;
-    };
     std::size_t all_probes = 0;
-    for (const MonomialSpec& other : spec.monomials) all_probes += probes_of(other);
+    for (const MonomialSpec& other : spec.monomials)
+      all_probes += other.level == term.level ? other.type->work_space(other, rank).probe : 0;
     force_in(gradient, reversal + std::max(rank.momentum_bytes() + gradient.probes,
                                            rank.link_bytes() + all_probes - gradient.probes));
     whole.include({reversal + rank.link_bytes() + rank.momentum_bytes() + all_probes});
-    gradient.probes += probes_of(term);
+    gradient.probes += own.probe;
   }
   return whole.holding(pseudofermions);
 }

@@ -32,11 +32,12 @@ struct WorkSpace {
   // What QuarkSolver builds for it, and then keeps: links and clover term in these precisions, and multigrid.
   std::set<Precision> precisions{};
   bool multigrid = false;
+  std::size_t probe = 0;  // kept by a term from the first force of a force gradient for the second
 
   // For work that comes before or after this.
   void include(const WorkSpace& other);
   // With fields that are held meanwhile.
-  WorkSpace holding(std::size_t bytes) const { return {passing + bytes, kept, precisions, multigrid}; }
+  WorkSpace holding(std::size_t bytes) const { return {passing + bytes, kept, precisions, multigrid, probe}; }
 };
 
 // A batch of so many solves with Q or Q Q^+, with the sources and solutions of those that run together.
