@@ -21,25 +21,50 @@ Precision precision_for(const SmallFunction& function, double relative_bound, co
   return enough && goal.precision != Precision::full ? Precision::single : Precision::full;
 }
 
+// The Lanczos process, with the residual that CG would have after as many steps.
+class Process {
+ public:
+  Process(const SchurOperator& q, const Spinor& v, double norm, Precision precision, bool may_round)
+      : lanczos(q, v, norm, precision), may_round_(may_round && precision == Precision::single) {}
+
+  // The later steps reach only the few low modes, which have about residual^2 of the weight in v^+ f v. So
+  // the rounding of 16 bits then adds less to that form than single precision has left in it.
+  int advance(int steps = Lanczos::longest_ring) {
+    constexpr double late_residual = 0.03;
+    if (may_round_ && lanczos.precision() == Precision::single && residual() < late_residual)
+      lanczos.round_to_half();
+    const int taken = lanczos.advance(steps);
+    cg_.catch_up(lanczos.matrix());
+    return taken;
+  }
+
+  double residual() const { return cg_.residual_norm(); }
+
+  Lanczos lanczos;
+
+ private:
+  bool may_round_;
+  ShiftedRecurrence cg_{0};
+};
+
 // Returns f(T) e_0 once `distance(previous, present)` is within the tolerance. The first is taken when the
 // residual of CG has reached `first_residual`, and each further one when it has fallen by another factor of
 // three. The floor is reached when rounding keeps the distance from falling, or CG has nothing left to solve.
 template <class Distance>
-std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, double first_residual,
+std::vector<double> converge(Process& process, const SmallFunction& function, double first_residual,
                              int max_iterations, double tolerance, Distance distance) {
   constexpr double largest_rounding = 1e-13;  // of a column
+  const Lanczos& lanczos = process.lanczos;
   double last_distance = INFINITY;
-  ShiftedRecurrence cg(0);
   std::vector<double> previous;
   while (true) {
-    const double next_residual = previous.empty() ? std::min(first_residual, 0.1) : cg.residual_norm() / 3;
+    const double next_residual = previous.empty() ? std::min(first_residual, 0.1) : process.residual() / 3;
     do {
       if (lanczos.steps() >= std::min(max_iterations, most_function_steps)) {
         throw NumericalError(fmt::format("a matrix function has not converged in {} steps", lanczos.steps()));
       }
-      lanczos.advance();
-      cg.catch_up(lanczos.matrix());
-    } while (cg.residual_norm() > next_residual);
+      process.advance();
+    } while (process.residual() > next_residual);
     auto present = lanczos.matrix().function_column(function.f);
     if (!std::isfinite(present.front())) throw NumericalError("a matrix function is not a number");
     const bool is_first = previous.empty();
@@ -47,7 +72,7 @@ std::vector<double> converge(Lanczos& lanczos, const SmallFunction& function, do
     const double change = is_first ? INFINITY : distance(previous, present);
     if (change <= tolerance) return present;
     if (!is_first &&
-        (cg.residual_norm() < smallest_residual || (change < largest_rounding && change >= last_distance))) {
+        (process.residual() < smallest_residual || (change < largest_rounding && change >= last_distance))) {
       note_rounding_floor();
       return present;
     }
@@ -65,10 +90,11 @@ FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunctio
   const double tolerance = std::max(goal.bound(norm), leeway.across) / norm;
   const double form_tolerance = has_leeway ? leeway.along / (norm * norm) + rounding_of_f : INFINITY;
   const Precision precision = precision_for(function, goal.bound(norm) / norm, goal);
+  const bool may_round = has_leeway && goal.precision == Precision::half;
   std::vector<double> coefficients;
   SpectralRange spectrum;
   {
-    Lanczos lanczos(q, v, norm, precision);
+    Process process(q, v, norm, precision, may_round);
     // The later error is half the change, if errors fall like the residual.
     const auto distance = [&](const std::vector<double>& a, const std::vector<double>& b) {
       double change2 = 0;
@@ -77,20 +103,21 @@ FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunctio
     };
     const double first_residual =
         std::min(10 * tolerance / function.size, 3 * std::sqrt(form_tolerance / function.size));
-    coefficients = converge(lanczos, function, first_residual, goal.max_iterations, tolerance, distance);
-    spectrum = lanczos.matrix().extreme_eigenvalues();
-    work.iterations += lanczos.steps();
+    coefficients = converge(process, function, first_residual, goal.max_iterations, tolerance, distance);
+    spectrum = process.lanczos.matrix().extreme_eigenvalues();
+    work.iterations += process.lanczos.steps();
   }
   for (double tail = 0; has_leeway && coefficients.size() > 1; coefficients.pop_back()) {
     tail = std::hypot(tail, coefficients.back());
     if (tail >= tolerance) break;
   }
-  Lanczos lanczos(q, v, norm, precision);
+  Process process(q, v, norm, precision, may_round);
+  const Lanczos& lanczos = process.lanczos;
   Spinor result = v.like();
   result.clear();
   Spinor last_vector = lanczos.first_vector();
   for (const auto wanted = static_cast<int>(coefficients.size()); lanczos.steps() < wanted;) {
-    const int steps = lanczos.advance(wanted - lanczos.steps());
+    const int steps = process.advance(wanted - lanczos.steps());
     Follower follower{&result, &last_vector, {}, std::vector<double>(steps)};
     for (int j = lanczos.steps() - steps; j < lanczos.steps(); ++j)
       follower.step.push_back(norm * coefficients[j]);
@@ -106,9 +133,11 @@ FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunctio
                                       double error, const SolveGoal& goal, SolverWork& work) {
   const double norm = std::sqrt(norm2(v));
   const double tolerance = error / (norm * norm);
-  Lanczos lanczos(q, v, norm, precision_for(function, goal.bound(norm) / norm, goal));
+  Process process(q, v, norm, precision_for(function, goal.bound(norm) / norm, goal),
+                  goal.precision == Precision::half);
+  const Lanczos& lanczos = process.lanczos;
   const auto column =
-      converge(lanczos, function, 3 * std::sqrt(tolerance / function.size), goal.max_iterations,
+      converge(process, function, 3 * std::sqrt(tolerance / function.size), goal.max_iterations,
                tolerance + rounding_of_f, [](const std::vector<double>& a, const std::vector<double>& b) {
                  return std::abs(a.front() - b.front());
                });
