@@ -37,7 +37,11 @@ class Job {
         hmc_(input.hmc, simulation_.links, simulation_.solver),
         random_(input.random, input.run.first_trajectory),
         writer_(simulation_, folder_, input.run.save_precision),
-        next_(input.run.first_trajectory) {}
+        next_(input.run.first_trajectory) {
+    // Its tables are made once in a job, and are no part of the first trajectory's time.
+    const RankShape rank{.partition = partition, .gpu = on_gpu(), .multigrid = input.hmc.multigrid};
+    if (trajectory_space(input.hmc, {}, rank).multigrid) simulation_.solver.multigrid();
+  }
 
   ExitCode run(StopConditions& stop) {
     const double begin = profile::now();

@@ -42,7 +42,7 @@ struct Tuning {
   double restart_drop = 1e-4;  // beyond it, single precision parts from the true residual
 
   double relaxation_order = 0.75;
-  int first_relaxations = 64;  // of the noise
+  int first_relaxations = 32;  // of the noise
   int first_improvements = 4;
   int following_relaxations = 8;  // on each new field
   // Inverse iteration keeps the modes below its twist, so that must not be far under the lowest few. Their
