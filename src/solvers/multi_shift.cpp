@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/errors.h"
+#include "base/log.h"
 #include "lattice/linear_algebra.h"
 #include "solvers/cg.h"
 #include "solvers/lanczos.h"
@@ -108,23 +109,29 @@ MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> pol
 }
 
 MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
-                                       const SpectralRange& interval, const Spinor& b, const SolveGoal& goal,
+                                       SpectralRange interval, const Spinor& b, const SolveGoal& goal,
                                        SolverWork& work) {
-  MultiShiftSolution solution{zeros_like(b, poles.size()), {}};
+  constexpr double widening = 1.25;
+  constexpr int most_widenings = 6;
   const double source_norm = std::sqrt(norm2(b));
-  if (source_norm == 0) return solution;
-  Lanczos lanczos(q, b, source_norm, goal.precision, interval);
-  run_shifted_systems(lanczos, poles, source_norm, goal, solution.x, work);
-  if (lanczos.steps() >= goal.max_iterations)
-    throw NumericalError(fmt::format("the polynomial needs more than {} steps", goal.max_iterations));
-  // The exact solution is no longer than |b| / shift. The last pole has taken the most steps.
-  if (!(poles.back().shift * std::sqrt(norm2(solution.x.back())) <= 2 * source_norm)) {
-    throw NumericalError(fmt::format(
-        "the polynomial has diverged: Q Q^+ has an eigenvalue above {}, the upper end of its interval",
-        interval.high));
+  for (int widenings = 0;; ++widenings, interval.high *= widening) {
+    MultiShiftSolution solution{zeros_like(b, poles.size()), {}};
+    if (source_norm == 0) return solution;
+    Lanczos lanczos(q, b, source_norm, goal.precision, interval);
+    run_shifted_systems(lanczos, poles, source_norm, goal, solution.x, work);
+    if (lanczos.steps() >= goal.max_iterations)
+      throw NumericalError(fmt::format("the polynomial needs more than {} steps", goal.max_iterations));
+    // The exact solution is no longer than |b| / shift. The last pole has taken the most steps.
+    if (poles.back().shift * std::sqrt(norm2(solution.x.back())) <= 2 * source_norm) {
+      work.solves += static_cast<std::int64_t>(poles.size());
+      return solution;
+    }
+    const std::string cause = fmt::format(
+        "a polynomial has diverged, as Q Q^+ has an eigenvalue above {:.3g}, the upper end of its interval",
+        interval.high);
+    if (widenings == most_widenings) throw NumericalError(cause);
+    log::warning("{}; this force takes a wider one", cause);
   }
-  work.solves += static_cast<std::int64_t>(poles.size());
-  return solution;
 }
 
 }  // namespace trefoil

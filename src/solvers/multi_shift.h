@@ -40,9 +40,10 @@ MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> pol
 // [-1, 1], and n is the least degree at which that meets the pole's bound. Nothing is summed or refined.
 //
 // So each x is a smooth function of the links, and a force made from it is reversible at any accuracy. Modes
-// below the interval converge less. One above it diverges, which throws a NumericalError.
+// below the interval converge less. One above it diverges, and the solve is then repeated on a wider
+// interval. That choice too depends on the present links alone, so the step stays reversible.
 MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
-                                       const SpectralRange& interval, const Spinor& b, const SolveGoal& goal,
+                                       SpectralRange interval, const Spinor& b, const SolveGoal& goal,
                                        SolverWork& work);
 
 }  // namespace trefoil

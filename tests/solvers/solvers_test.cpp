@@ -78,7 +78,7 @@ TEST_P(Solvers, EveryPoleMeetsItsTrueResidualAtAnyScale) {
   }
 }
 
-TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndSayWhenItIsTooShort) {
+TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndWidenOneThatIsTooShort) {
   Problem problem;
   const SchurOperator q = problem.solver.schur(heavy_quark);
   const Spinor b = problem.noise(2);
@@ -94,7 +94,9 @@ TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndSayWhenItIsTooShort)
   const double rate =
       std::acosh(1 + 2 * (spectrum.low + poles[1].shift) / (1.05 * spectrum.high - spectrum.low));
   EXPECT_NEAR(static_cast<double>(work.iterations), std::acosh(1e3 / std::sqrt(2)) / rate, 2);
-  EXPECT_THROW(shifted_polynomials(q, poles, {spectrum.low, 0.8 * spectrum.high}, b, goal, work),
+  const auto widened = shifted_polynomials(q, poles, {spectrum.low, 0.7 * spectrum.high}, b, goal, work);
+  EXPECT_LE(residual_of(q, poles[1].shift, b, widened.x[1]), 1.1 * poles[1].bound);
+  EXPECT_THROW(shifted_polynomials(q, poles, {spectrum.low, 0.1 * spectrum.high}, b, goal, work),
                NumericalError);
 }
 
