@@ -28,7 +28,7 @@ System Determinant::pseudofermion_force(FermionForce& force, double weight, Solv
     if (use == ForceUse::probe && shortcuts()) probe_solution_ = std::move(solution);
   };
   const bool reuse = use == ForceUse::displaced && probe_solution_;
-  return {q(), force_goal(use), &work,
+  return {q(), force_goal(use, weight), &work,
           NormalInverse{[this] { return source(); }, then, reuse ? &*probe_solution_ : nullptr,
                         guess(pseudofermion())}};
 }

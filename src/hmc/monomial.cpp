@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -61,10 +62,14 @@ void Monomial::add_force(Kick& kick, double weight, SolverWork& work) {
   };
 }
 
-SolveGoal Monomial::force_goal(ForceUse use) const {
+SolveGoal Monomial::force_goal(ForceUse use, double weight) const {
   SolveGoal goal(spec_.solver, spec_.solver.force_tolerance);
-  if (use == ForceUse::probe && shortcuts())
-    goal.tolerance *= spec_.polynomial ? polynomial_probe_slack : probe_slack;
+  if (use == ForceUse::probe && shortcuts()) {
+    const double stiffness = spec_.quark.rational ? stiffest_rational : stiffest_determinant;
+    const double least = spec_.polynomial ? polynomial_probe_slack : probe_slack;
+    goal.tolerance *= std::clamp(1 / std::abs(weight * stiffness), least,
+                                 is_worth_shortening() ? largest_probe_slack : least);
+  }
   goal.displaced = use == ForceUse::displaced;
   return goal;
 }
@@ -77,8 +82,8 @@ double Monomial::action_error(const Spinor& field) const {
   return share * action_goal().bound(norm) * norm;
 }
 
-// On a smaller lattice the heat baths and final actions take no time worth saving.
-bool Monomial::shortens_ends() const {
+// On a smaller lattice the heat baths, probes and final actions take no time worth saving.
+bool Monomial::is_worth_shortening() const {
   constexpr std::int64_t fewest_sites = 4096;
   return shortcuts() && q_.fields().lattice().global_volume() >= fewest_sites;
 }

@@ -33,13 +33,13 @@ class Monomial : public Term {
   const SchurOperator& q() const { return q_; }
   bool shortcuts() const { return spec_.solver.shortcuts; }
   SolveGoal action_goal() const { return {spec_.solver, spec_.solver.action_tolerance}; }
-  SolveGoal force_goal(ForceUse use) const;
+  SolveGoal force_goal(ForceUse use, double weight) const;
   // The error that the action of a field may have; 0 without shortcuts.
   double action_error(const Spinor& field) const;
   double action_error() const { return action_error(pseudofermion()); }
-  bool shortens_ends() const;
+  bool is_worth_shortening() const;
   // Whether this force should look for the final action in its solution, and hand it to `note_action`.
-  bool wants_action(ForceUse use) const { return use == ForceUse::closing && shortens_ends(); }
+  bool wants_action(ForceUse use) const { return use == ForceUse::closing && is_worth_shortening(); }
   void note_action(double action) { noted_action_ = action; }
   void note_spectrum(const std::optional<SpectralRange>& range);
 

@@ -100,11 +100,12 @@ double Rational::pseudofermion_action(SolverWork& work) {
 // F = -2 high sum_j r_j G(x_j, Q^+ x_j), with G the derivative of Re(X^+ Q Y).
 System Rational::pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
   const Spinor& phi = pseudofermion();
+  const double lowest = spec().polynomial ? (*spec().polynomial)[0] : range().low;
   std::vector<double> weights;
   for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
-    weights.push_back(poles_.r[j] / (range().low / range().high + poles_.mu[j] * poles_.mu[j]));
+    weights.push_back(poles_.r[j] / (lowest / range().high + poles_.mu[j] * poles_.mu[j]));
   }
-  const auto bounds = bounds_by_weight(weights, force_goal(use).bound(std::sqrt(norm2(phi))));
+  const auto bounds = bounds_by_weight(weights, force_goal(use, weight).bound(std::sqrt(norm2(phi))));
   const bool gives_action = wants_action(use) && !spec().polynomial &&
                             std::ranges::equal(bounds, action_bounds(), std::less_equal{});
   System system = pole_system(
@@ -164,7 +165,7 @@ Spinor Correction::make_pseudofermion(const Spinor& eta, SolverWork& work) {
   };
   // An error e of phi moves the action on any links by 2 Re(eta^+ e), and by at most 6 |f| |eta| |e| more.
   const SmallFunction f = deviation(0.25);
-  const double error = shortens_ends() ? action_error(eta) / 2 : 0;
+  const double error = is_worth_shortening() ? action_error(eta) / 2 : 0;
   const Leeway leeway{error / 2, error / (6 * f.size * std::sqrt(norm2(eta)))};
   solver().solve({q(), action_goal(), &work, FunctionTimes{&eta, then, f, leeway}});
   return std::move(phi.value());

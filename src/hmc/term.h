@@ -15,9 +15,14 @@ class RandomStream;
 // it. The `closing` kick ends a trajectory, so the final action follows on the same links.
 enum class ForceUse { kick, probe, displaced, closing };
 
-// The probe's error reaches the momenta through a displacement of step^2 / 24 only, so its tolerance is
-// looser by this factor.
+// The probe's error reaches the momenta only through the displacement d = step^2 / 24, so it is multiplied by
+// at most d omega^2, with omega^2 the largest eigenvalue of the term's Hessian. Its tolerance is looser by
+// the inverse of that, within these bounds. The lower one holds at the usual limit of a stable step.
 constexpr double probe_slack = 30;
+constexpr double largest_probe_slack = 1000;
+// omega^2, from `tune`'s surveys of 24^3 x 48. A wide ratio is far stiffer than any group of poles.
+constexpr double stiffest_determinant = 400;
+constexpr double stiffest_rational = 40;
 // Any polynomial keeps the step exact, so there only the acceptance limits it.
 constexpr double polynomial_probe_slack = 100;
 
