@@ -37,17 +37,19 @@ struct MonomialSpec {
   std::any own{};  // parameters that only its type knows
 };
 
-enum class Scheme { leapfrog, two_mn, two_mn_fg, two_mn_position, omf4, abadaba };
+enum class Scheme { leapfrog, two_mn, two_mn_fg, two_mn_position, omf4, abadaba, tapered, tapered_fg };
 
 constexpr bool has_lambda(Scheme scheme) {
   return scheme == Scheme::two_mn || scheme == Scheme::two_mn_fg || scheme == Scheme::two_mn_position;
 }
 constexpr bool has_force_gradient(Scheme scheme) {
-  return scheme == Scheme::two_mn_fg || scheme == Scheme::abadaba;
+  return scheme == Scheme::two_mn_fg || scheme == Scheme::abadaba || scheme == Scheme::tapered_fg;
 }
 constexpr bool begins_with_drift(Scheme scheme) {
   return scheme == Scheme::two_mn_position || scheme == Scheme::abadaba;
 }
+constexpr bool is_tapered(Scheme scheme) { return scheme == Scheme::tapered || scheme == Scheme::tapered_fg; }
+constexpr int fewest_steps(Scheme scheme) { return is_tapered(scheme) ? 3 : 1; }
 
 struct IntegratorLevel {
   Scheme scheme = Scheme::two_mn;

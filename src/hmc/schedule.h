@@ -40,6 +40,9 @@ class Schedule {
   std::vector<int> force_evaluations_;
 };
 
+// The steps of its largest size that would fill a call of this level. The ends of a tapered one are shorter.
+double full_steps(const IntegratorLevel& level);
+
 // An InputError unless a trajectory can be run.
 void require_feasible(const Integrator& integrator);
 
