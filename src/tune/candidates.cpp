@@ -16,7 +16,10 @@ constexpr double rung_ratio = 2.1;
 constexpr double heaviest_rung = 1.2;
 constexpr int most_rungs = 12;
 constexpr int most_rungs_in_a_ratio = 5;
-constexpr int most_pole_groups = 6;
+constexpr int most_pole_groups = 8;
+// CG bounds the residual of Q Q^+, and multigrid that of Q. At one tolerance the error of CG's force is
+// larger by this number over the lowest singular value, as measured on 24^3 x 48.
+constexpr double cg_error_over_multigrid_error = 1.8;
 
 using Split = TuningModel::Split;
 
@@ -69,7 +72,8 @@ class Lister {
   }
 
  private:
-  int add(const MonomialSpec& monomial) {
+  int add(const MonomialSpec& monomial, double multigrid_slack = 1) {
+    all_.multigrid_slacks.push_back(multigrid_slack);
     all_.monomials.push_back(monomial);
     return static_cast<int>(all_.monomials.size()) - 1;
   }
@@ -90,7 +94,8 @@ class Lister {
         m.type = is_det ? det_type : ratio_type;
         m.rho = {ladder[from], is_det ? 0 : ladder[to]};
         m.trace_log = is_det && trace_logs(given) == 1;
-        family.candidates[{from, to}] = add(m);
+        const double lightest = std::sqrt(facts_.lowest_eigenvalue.at(quark.name)) + std::abs(ladder[from]);
+        family.candidates[{from, to}] = add(m, std::max(cg_error_over_multigrid_error / lightest, 1.0));
       }
     }
     all_.families.push_back(family);
@@ -155,6 +160,12 @@ int Candidates::narrowest_like(int candidate) const {
   return candidate;
 }
 
+double Candidates::multigrid_tolerance(int candidate) const {
+  const double own = monomials[candidate].solver.force_tolerance;
+  const double slack = multigrid_slacks[candidate];
+  return slack == 1 ? own : std::min(tidy(own * slack), loosest_tolerance);
+}
+
 bool takes_multigrid(const MonomialSpec& term, const Extents& lattice) {
   return term.type->work_space(term, {Partition{lattice}, on_gpu()}).multigrid;
 }
@@ -172,6 +183,7 @@ HmcSpec realise(HmcSpec spec, const Candidates& candidates, const Plan& plan, co
     m.level = part.level;
     if (part.multigrid || takes_multigrid(m, lattice))
       m.solver.method = part.multigrid ? SolverMethod::multigrid : SolverMethod::cg;
+    if (part.multigrid) m.solver.force_tolerance = candidates.multigrid_tolerance(part.candidate);
     spec.monomials.push_back(m);
   }
   return spec;

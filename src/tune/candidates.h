@@ -20,11 +20,16 @@ struct Family {
   int narrowest(int node) const { return candidates.at({node, node + 1}); }
 };
 
+constexpr double loosest_tolerance = 1e-4;  // of a force by CG or multigrid
+
 struct Candidates {
   std::vector<MonomialSpec> monomials;  // the first is the gauge action
   std::vector<Family> families;         // of the fermions
   Plan input;                           // the input's own monomials are candidates too, though in no family
+  // A candidate's force tolerance is for CG. Multigrid leaves the same error at one that is looser by this.
+  std::vector<double> multigrid_slacks;
 
+  double multigrid_tolerance(int candidate) const;
   // The narrowest candidate that starts at the same node, whose solves are much the same; or itself.
   int narrowest_like(int candidate) const;
 };

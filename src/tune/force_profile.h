@@ -25,8 +25,11 @@ struct ForceProfile {
   SolveCost cg{};
   SolveCost multigrid{};
   double cg_iterations = 0;  // of a force
-  double error = 0;          // the norm of the force's error, over the tolerance
+  double error = 0;          // the norm of the force's error, over the candidate's tolerance
   double noise = 0;          // what that error adds to var(dH), at the chosen tolerance
+  // Of the two solves in a force-gradient kick, one is looser and the other may start from it. That saves
+  // this share of one solve.
+  double probe_saving = 0.5;
   bool is_estimate = false;  // from its neighbours in the family
 };
 

@@ -19,6 +19,9 @@ constexpr double highest_harmonic = 2.5;
 // The mean of nu^2 |I|^2. It is 2 for a single frequency, and more for a spread of them.
 constexpr double change_over_period = 2.5;
 
+// The upper end of most of a Hessian's eigenvalues, over their root mean square.
+constexpr double bulk_over_rms = 3;
+
 double square(double x) { return x * x; }
 
 }  // namespace
@@ -68,12 +71,16 @@ Model::Rule& Model::rule(const IntegratorLevel& level, int steps) const {
   if (!is_new) return rule;
   rule.by_candidate.resize(profiles_.size());
   const StepShape& step_shape = shape(level);
-  const double step = length_ / steps;
+  const double step = length_ / full_steps({level.scheme, steps});
+  std::optional<Schedule> whole;
+  if (is_tapered(level.scheme)) whole.emplace(Integrator{1, {{level.scheme, steps}}});
   for (std::size_t i = 0; frequency(i) < highest_frequency; ++i) {
     const double x = frequency(i) * step;
-    const double all_steps = square(step * std::sin(steps * x / 2) / std::sin(x / 2));
-    const std::complex<double> error = step_shape.quadrature_error(x);
-    const std::complex<double> integral = integral_of_wave(x);
+    const double span = whole ? frequency(i) * length_ : x;  // of the part that repeats
+    const double all_steps = square(whole ? length_ : step * std::sin(steps * x / 2) / std::sin(x / 2));
+    const std::complex<double> error =
+        whole ? quadrature_error(*whole, span) : step_shape.quadrature_error(x);
+    const std::complex<double> integral = integral_of_wave(span);
     rule.by_frequency.push_back(
         {all_steps * std::norm(error), all_steps * std::real(error * std::conj(integral)),
          all_steps * std::norm(integral), all_steps * std::norm(integral) * square(x * x)});
@@ -110,18 +117,24 @@ const Model::Response& Model::response(Rule& rule, int candidate) const {
 void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int steps) const {
   const StepShape& step_shape = shape(plan.integrator.levels[level]);
   Rule& level_rule = rule(plan.integrator.levels[level], steps);
-  const double step = length_ / steps;
+  const double step = length_ / full_steps({plan.integrator.levels[level].scheme, steps});
   const double net = 2 * step_shape.gamma() * square(step);
   // What cancels in gamma does so only up to the variation of F^2 over a drift.
   const double gross = 2 * step_shape.gross_gamma() * square(step) / (12 * step_shape.drifts());
 
   double hessians_squared = 0;
-  double stiffness = 0;
+  // The stiffest modes of weak terms point in unrelated directions, so a further term adds only its bulk.
+  double bulks = 0;
+  double beyond_its_bulk = 0;
   for (const Part& part : plan.parts) {
     if (part.level != level) continue;
-    hessians_squared += profiles_[part.candidate].hessian_squared;
-    stiffness += profiles_[part.candidate].stiffness;
+    const ForceProfile& profile = profiles_[part.candidate];
+    const double bulk = std::min(profile.stiffness, bulk_over_rms * std::sqrt(profile.hessian_squared));
+    hessians_squared += profile.hessian_squared;
+    bulks += bulk;
+    beyond_its_bulk = std::max(beyond_its_bulk, profile.stiffness - bulk);
   }
+  const double stiffness = bulks + beyond_its_bulk;
   prediction.strain = std::max(prediction.strain, step * std::sqrt(stiffness) / step_shape.stability_limit());
 
   // Pseudofermions are independent, but the mean forces are not, and their errors add up as amplitudes.
@@ -155,7 +168,7 @@ Prediction Model::predict(const Plan& plan, const Scales& scales) const {
     add_errors(prediction, plan, level, static_cast<int>(std::lround(settings.steps / longest)));
 
     const double evaluations = step_shape.force_evaluations(calls * settings.steps);
-    const double solves = step_shape.solves(calls * settings.steps);
+    const double probes = step_shape.probes(calls * settings.steps);
     double batch = 0;  // the level's multigrid solves, one by one
     double dearest = 0;
     for (const Part& part : plan.parts) {
@@ -165,17 +178,18 @@ Prediction Model::predict(const Plan& plan, const Scales& scales) const {
       prediction.seconds += cost.action + evaluations * profile.force_rest;
       prediction.variance += profile.noise;
       if (cost.force > 0) fermion_kicks = std::max(fermion_kicks, evaluations);
+      const double seconds = (evaluations - profile.probe_saving * probes) * cost.force;
       if (part.multigrid) {
-        batch += cost.force;
-        dearest = std::max(dearest, cost.force);
+        batch += seconds;
+        dearest = std::max(dearest, seconds);
       } else {
-        prediction.seconds += solves * cost.force;
+        prediction.seconds += seconds;
       }
     }
-    prediction.seconds += solves * (dearest + shared_.batch_share * (batch - dearest));
+    prediction.seconds += dearest + shared_.batch_share * (batch - dearest);
     if (batch > 0) multigrid_fields = std::max(multigrid_fields, step_shape.kicks(calls * settings.steps));
     calls *= settings.steps * step_shape.drifts();
-    longest *= step_shape.longest_drift() / settings.steps;
+    longest *= step_shape.longest_drift() / full_steps(settings);
   }
   prediction.seconds += calls * shared_.drift + fermion_kicks * shared_.fermion_kick;
   if (multigrid_fields > 0)

@@ -10,11 +10,10 @@ namespace trefoil::tune {
 namespace {
 
 constexpr double tightest_tolerance = 1e-12;
-constexpr double loosest_tolerance = 1e-4;
 // A polynomial is reversible at any tolerance. Its degree grows so slowly that it does not pay to give its
 // error more than this share of var(dH).
-constexpr double share_of_a_polynomial = 0.03;
-constexpr double loosest_polynomial_tolerance = 3e-3;
+constexpr double share_of_a_polynomial = 0.06;
+constexpr double loosest_polynomial_tolerance = 1e-2;
 constexpr double retreat_from_a_spike = 0.85;
 constexpr double untried_strain = 1.1;  // over that of the trial whose steps are adjusted
 // Where the lattice is too small to time multigrid, a solve by it is taken to cost this many iterations of
@@ -58,9 +57,7 @@ Planner::Planner(const Input& input, const Options& options, const Candidates& c
 Model Planner::model_there() {
   const bool guesses_multigrid = volume(input_.lattice.size) < fewest_sites_to_time_multigrid &&
                                  volume(target_) >= fewest_sites_to_time_multigrid;
-  const double polynomial_error =
-      std::sqrt(share_of_a_polynomial * variance_at_acceptance(options_.acceptance)) /
-      input_.hmc.integrator.length;
+  const double polynomial_variance = share_of_a_polynomial * variance_at_acceptance(options_.acceptance);
   std::vector<ForceProfile> profiles = profiles_;
   for (MonomialSpec& m : candidates_.monomials)
     m.solver = relative_settings(m.solver, volume(input_.lattice.size));
@@ -73,7 +70,10 @@ Model Planner::model_there() {
           family.is_ladder ? lowering_of_modes(m, state_.facts.lowest_eigenvalue.at(m.quark.name), growth_)
                            : 1;
       p = scaled_up(p, growth_, lowering);
-      const double allowed = m.polynomial ? polynomial_error : state_.force_error;
+      const double allowed =
+          m.polynomial
+              ? std::sqrt(polynomial_variance / variance_per_squared_error(p, input_.hmc.integrator.length))
+              : state_.force_error;
       const double loosest = m.polynomial ? loosest_polynomial_tolerance : loosest_tolerance;
       if (p.error > 0)
         m.solver.force_tolerance = std::clamp(tidy(allowed / p.error), tightest_tolerance, loosest);
@@ -94,12 +94,13 @@ Model Planner::with_tolerances(std::vector<ForceProfile> profiles, const SharedC
   for (std::size_t i = 0; i < profiles.size(); ++i) {
     const MonomialSpec& m = candidates_.monomials[i];
     if (!m.type->has_force()) continue;  // it was timed at its own tolerance
-    profiles[i].noise =
-        std::pow(input_.hmc.integrator.length * profiles[i].error * m.solver.force_tolerance, 2);
-    for (SolveCost* cost : {&profiles[i].cg, &profiles[i].multigrid}) {
-      cost->force *= solve_cost_factor(m.solver.force_tolerance, m.polynomial.has_value());
+    profiles[i].noise = variance_per_squared_error(profiles[i], input_.hmc.integrator.length) *
+                        std::pow(profiles[i].error * m.solver.force_tolerance, 2);
+    if (m.polynomial) profiles[i].probe_saving = polynomial_probe_saving(m.solver.force_tolerance);
+    profiles[i].cg.force *= solve_cost_factor(m.solver.force_tolerance, m.polynomial.has_value());
+    profiles[i].multigrid.force *= solve_cost_factor(candidates_.multigrid_tolerance(static_cast<int>(i)));
+    for (SolveCost* cost : {&profiles[i].cg, &profiles[i].multigrid})
       cost->action *= solve_cost_factor(m.solver.action_tolerance);
-    }
   }
   return {profiles, shared, input_.hmc.integrator.length};
 }

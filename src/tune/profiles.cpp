@@ -8,6 +8,7 @@ namespace {
 
 // An estimate errs to the good side, so that a promising candidate gets measured.
 constexpr double optimism = 0.8;
+constexpr double stiffening_by_a_rung = 2.3;     // 3 to 4 is measured on 24^3 x 48
 constexpr double lowest_bulk_eigenvalue = 1e-3;  // a spectrum that starts above has no low modes
 constexpr double largest_lowering = 4;
 
@@ -39,24 +40,30 @@ ForceProfile mean_of(std::vector<ForceProfile> samples) {
 }
 
 // One pseudofermion for two neighbours: forces and Hessians add as amplitudes, and the solve is that of the
-// lighter.
-ForceProfile joined(const ForceProfile& lighter, const ForceProfile& heavier) {
+// lighter. The stiffness of a group grows in proportion to its poles, and that of a ratio by a factor for
+// each further rung.
+ForceProfile joined(const ForceProfile& lighter, const ForceProfile& heavier, bool is_ladder) {
   const auto amplitudes = [](double a, double b) {
     return std::pow(std::sqrt(std::max(a, 0.0)) + std::sqrt(std::max(b, 0.0)), 2);
   };
   ForceProfile both = lighter;
   both.is_estimate = true;
   if (lighter.force_squared == 0 || heavier.force_squared == 0) return both;
-  const auto per_force = [&](double ForceProfile::*part) {
-    return std::array{lighter.*part / lighter.force_squared, heavier.*part / heavier.force_squared};
+  const auto stiffer = [&](double a, double b) {
+    return is_ladder ? stiffening_by_a_rung * std::max(a, b) : a + b;
+  };
+  const auto along_force = [](const ForceProfile& p) { return p.curvature / p.force_squared; };
+  const auto over_force = [](const ForceProfile& p) {
+    return std::sqrt(p.curvature_squared / p.force_squared);
   };
   for (std::size_t k = 0; k < both.power_moments.size(); ++k)
     both.power_moments[k] = optimism * amplitudes(lighter.power_moments[k], heavier.power_moments[k]);
   both.force_squared = optimism * amplitudes(lighter.force_squared, heavier.force_squared);
-  both.curvature = both.force_squared * std::ranges::max(per_force(&ForceProfile::curvature));
-  both.curvature_squared = both.force_squared * std::ranges::max(per_force(&ForceProfile::curvature_squared));
+  both.curvature = both.force_squared * std::max(along_force(lighter), along_force(heavier));
+  both.curvature_squared =
+      both.force_squared * std::pow(stiffer(over_force(lighter), over_force(heavier)), 2);
   both.hessian_squared = optimism * amplitudes(lighter.hessian_squared, heavier.hessian_squared);
-  both.stiffness = lighter.stiffness + heavier.stiffness;
+  both.stiffness = stiffer(lighter.stiffness, heavier.stiffness);
   both.mean_part = lighter.mean_part + heavier.mean_part;
   both.error = lighter.error + heavier.error;
   return both;
@@ -73,9 +80,10 @@ void estimate_the_rest(std::vector<ForceProfile>& profiles, const Survey& survey
         known[{from, to}] = profiles[edge->second];
         continue;
       }
-      known[{from, to}] = std::ranges::max(joined(known[{from, to - 1}], known[{to - 1, to}]),
-                                           joined(known[{from, from + 1}], known[{from + 1, to}]), {},
-                                           &ForceProfile::power_moments);
+      known[{from, to}] =
+          std::ranges::max(joined(known[{from, to - 1}], known[{to - 1, to}], family.is_ladder),
+                           joined(known[{from, from + 1}], known[{from + 1, to}], family.is_ladder), {},
+                           &ForceProfile::power_moments);
       if (is_candidate) profiles[edge->second] = known[{from, to}];
     }
   }
@@ -101,6 +109,20 @@ double solve_cost_factor(double tolerance, bool is_polynomial) {
   constexpr double fixed_part = 0.2;
   if (is_polynomial) return std::log(tolerance / 2) / std::log(polynomial_survey_tolerance / 2);
   return fixed_part + (1 - fixed_part) * std::log(tolerance) / std::log(survey_tolerance);
+}
+
+// The probe is all in 16 bits, and so a step of it is a little cheaper too.
+double polynomial_probe_saving(double tolerance) {
+  constexpr double cost_of_a_step = 0.85;
+  const double probe_tolerance = std::min(polynomial_probe_slack * tolerance, 1.0);
+  return 1 - cost_of_a_step * solve_cost_factor(probe_tolerance, true) / solve_cost_factor(tolerance, true);
+}
+
+// The error's power p.dF forgets its past after about 1 / nu, with nu the mean frequency of the force's own
+// power. Its integral is a random walk with steps of that duration.
+double variance_per_squared_error(const ForceProfile& profile, double length) {
+  const double m2 = profile.power_moments[0];
+  return length * (m2 > 0 ? std::min(length, std::sqrt(profile.force_squared / m2)) : length);
 }
 
 // Lower modes raise the force's fluctuations, and CG's iterations like their inverse root.

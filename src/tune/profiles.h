@@ -14,6 +14,12 @@ std::vector<ForceProfile> profiles_of(const Survey& survey, const Candidates& ca
 // The cost of a solve to this relative residual, over that of one in the survey.
 double solve_cost_factor(double tolerance, bool is_polynomial = false);
 
+// The share of a polynomial's cost that is saved where it only displaces the links.
+double polynomial_probe_saving(double tolerance);
+
+// What an error of the force adds to var(dH), over its squared norm.
+double variance_per_squared_error(const ForceProfile& profile, double length);
+
 // Carries a profile to `growth` times the volume. The lowest eigenvalue of the candidate's operator falls
 // there by `lowering`.
 ForceProfile scaled_up(ForceProfile profile, double growth, double lowering);

@@ -26,7 +26,7 @@ struct SchemeChoice {
 
 // 2MNPOSITION is left out: it would bind every level, for the sake of one force evaluation.
 constexpr double usual_lambda = IntegratorLevel{}.lambda;
-constexpr std::array<SchemeChoice, 11> scheme_choices{{{Scheme::two_mn, 0.19},
+constexpr std::array<SchemeChoice, 13> scheme_choices{{{Scheme::two_mn, 0.19},
                                                        {Scheme::two_mn, 0.17},
                                                        {Scheme::two_mn, 0.18},
                                                        {Scheme::two_mn, 0.2},
@@ -36,7 +36,9 @@ constexpr std::array<SchemeChoice, 11> scheme_choices{{{Scheme::two_mn, 0.19},
                                                        {Scheme::two_mn_fg, 1.0 / 6},
                                                        {Scheme::omf4, usual_lambda},
                                                        {Scheme::abadaba, usual_lambda},
-                                                       {Scheme::leapfrog, usual_lambda}}};
+                                                       {Scheme::leapfrog, usual_lambda},
+                                                       {Scheme::tapered, usual_lambda},
+                                                       {Scheme::tapered_fg, usual_lambda}}};
 
 // A level holds the steps that it wants in a whole trajectory, so that a change to one hardly moves the
 // others.
@@ -149,7 +151,9 @@ class Annealer {
 
   static IntegratorLevel level_of(const LevelWish& wish, double calls) {
     const SchemeChoice choice = scheme_choices[wish.choice];
-    return {choice.scheme, std::max(1, static_cast<int>(std::lround(wish.steps / calls))), choice.lambda};
+    return {choice.scheme,
+            std::max(fewest_steps(choice.scheme), static_cast<int>(std::lround(wish.steps / calls))),
+            choice.lambda};
   }
 
   double evaluations_per_step(const LevelWish& wish) const {
@@ -179,6 +183,8 @@ class Annealer {
     for (int level = most_levels - 1; level >= 0; --level) {
       if (!used[level]) continue;
       const IntegratorLevel settings = level_of(layout.levels[level], calls);
+      // The model knows a tapered level only where it spans the whole trajectory.
+      if (is_tapered(settings.scheme) && !plan.integrator.levels.empty()) return std::nullopt;
       plan.integrator.levels.insert(plan.integrator.levels.begin(), settings);
       calls *= settings.steps * model_.shape(settings).drifts();
     }
@@ -235,8 +241,8 @@ Plan adjust_steps(Plan plan, const std::function<double(const Plan&)>& merit) {
       Plan other = start;
       for (const int move : {pair / moves, pair % moves}) {
         if (move + 1 == moves) continue;
-        int& steps = other.integrator.levels[move / 2].steps;
-        steps = std::max(1, steps + 2 * (move % 2) - 1);
+        IntegratorLevel& level = other.integrator.levels[move / 2];
+        level.steps = std::max(fewest_steps(level.scheme), level.steps + 2 * (move % 2) - 1);
       }
       if (const double value = merit(other); value < least) std::tie(plan, least) = std::tie(other, value);
     }

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "hmc/schedule.h"
-
 namespace trefoil::tune {
 
 StepShape::StepShape(Scheme scheme, double lambda) {
-  const Schedule one_step({1, {{scheme, 1, lambda}}});
-  const Schedule two_steps({1, {{scheme, 2, lambda}}});
+  const Scheme repeated = is_tapered(scheme) ? Scheme::leapfrog : scheme;
+  const Schedule one_step({1, {{repeated, 1, lambda}}});
+  const Schedule two_steps({1, {{repeated, 2, lambda}}});
   evaluations_per_step_ = two_steps.force_evaluations()[0] - one_step.force_evaluations()[0];
   opening_evaluations_ = one_step.force_evaluations()[0] - evaluations_per_step_;
 
@@ -32,6 +31,12 @@ StepShape::StepShape(Scheme scheme, double lambda) {
       lead += kick.weight;
       gamma_ -= kick.weight * kick.displacement / 2;
     }
+  }
+
+  if (scheme == Scheme::tapered_fg) {
+    gamma_ = 0;
+    gradient_kicks_ = 1;
+    ++evaluations_per_step_;
   }
 
   constexpr double resolution = 0.01;
@@ -59,6 +64,19 @@ bool StepShape::is_stable(double x) const {
 std::complex<double> StepShape::quadrature_error(double x) const {
   std::complex<double> error = integral_of_wave(x);
   for (const Kick& kick : kicks_) error -= kick.weight * std::polar(1.0, x * kick.time);
+  return error;
+}
+
+std::complex<double> quadrature_error(const Schedule& schedule, double x) {
+  std::complex<double> error = integral_of_wave(x);
+  double time = 0;
+  for (const Step& step : schedule.steps()) {
+    if (step.kind == Step::Kind::drift) {
+      time += step.size;
+    } else {
+      error -= (step.kind == Step::Kind::kick ? step.sizes[0] : step.size) * std::polar(1.0, x * time);
+    }
+  }
   return error;
 }
 

@@ -1,10 +1,11 @@
 // What the model needs to know of one step of an integration scheme. Times are in units of the step.
+// For a tapered scheme it is a step between the ends.
 #pragma once
 
 #include <complex>
 #include <vector>
 
-#include "hmc/parameters.h"
+#include "hmc/schedule.h"
 
 namespace trefoil::tune {
 
@@ -19,10 +20,9 @@ class StepShape {
   }
 
   // On different links; the displacement of a force gradient is too small to count.
-  double kicks(double steps) const { return force_evaluations(steps) - steps * gradient_kicks_; }
+  double kicks(double steps) const { return force_evaluations(steps) - probes(steps); }
 
-  // In full solves. Of the two in a force-gradient kick, one is looser and the other may start from it.
-  double solves(double steps) const { return force_evaluations(steps) - 0.35 * steps * gradient_kicks_; }
+  double probes(double steps) const { return steps * gradient_kicks_; }
 
   // The kicks are a quadrature rule. This is its error on exp(i x t) over the step, 0 <= t <= 1.
   std::complex<double> quadrature_error(double x) const;
@@ -53,6 +53,9 @@ class StepShape {
   double gross_gamma_ = 0;
   double stability_limit_ = 0;
 };
+
+// As StepShape's, for all the kicks of a schedule with one level and length 1.
+std::complex<double> quadrature_error(const Schedule& schedule, double x);
 
 // The integral of exp(i x t) over 0 <= t <= 1, for x > 0.
 std::complex<double> integral_of_wave(double x);

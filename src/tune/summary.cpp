@@ -10,7 +10,8 @@
 namespace trefoil::tune {
 namespace {
 
-constexpr std::string_view scheme_names[] = {"leapfrog", "2mn", "2mnfg", "2mnposition", "omf4", "abadaba"};
+constexpr std::string_view scheme_names[] = {"leapfrog", "2mn",     "2mnfg",   "2mnposition",
+                                             "omf4",     "abadaba", "tapered", "taperedfg"};
 
 // A row for the input and for each trial, on the input's lattice.
 std::string table_of_trials(const State& state, const Plan& result) {

@@ -212,6 +212,7 @@ void Surveyor::measure(int candidate) {
   p.error /=
       spec.polynomial ? polynomial_probe_slack * polynomial_survey_tolerance : probe_slack * survey_tolerance;
   const bool by_multigrid = takes_multigrid(spec, bench_.links().lattice().partition().global);
+  if (by_multigrid) p.error *= candidates_.multigrid_slacks[candidate];
   const double force = seconds_per_iteration * iterations;
   const double heat_bath = seconds_per_iteration * static_cast<double>(drawn.heat_bath.iterations);
   // Multigrid solves twice for a force, and once for the final action.

@@ -18,10 +18,12 @@ constexpr double smallest_usual_budget = 15;  // seconds
 constexpr double share_of_thermalisation = 0.3;
 constexpr double share_of_input = 0.1;
 constexpr double share_of_survey = 0.25;        // for rounds after the first
-constexpr double share_of_first_survey = 0.45;  // beyond it, no wider candidate is measured
+constexpr double share_of_first_survey = 0.45;  // beyond it, only the fewest scouts run
 constexpr std::size_t most_input_trajectories = 8;
 constexpr int most_rounds = 8;
-constexpr int most_scouts = 6;  // in a round
+// In a round. A plan of the narrowest candidates alone is far dearer than any that a user would write.
+constexpr int fewest_scouts = 2;
+constexpr int most_scouts = 6;
 // The energies along the way make a trajectory about this much longer.
 constexpr double cost_of_energies = 1.35;
 // A plan that is being tried is kept, unless another promises more than this, and can be judged too.
@@ -196,8 +198,8 @@ class Tuner {
       log::info("the input should take {:.3g} s for a trajectory; the budget is {:.0f} s",
                 state_.before.predicted.seconds, budget());
     }
-    for (int scout = 0; scout < most_scouts && state_.spent_on_survey < share_of_first_survey * budget();
-         ++scout) {
+    for (int scout = 0; scout < most_scouts; ++scout) {
+      if (scout >= fewest_scouts && state_.spent_on_survey >= share_of_first_survey * budget()) break;
       Plan plan;
       survey_work([&] { plan = planner().search(Search::scout); });
       std::erase_if(plan.parts,

@@ -23,10 +23,11 @@ namespace {
 // A long chain sees lower modes than a few trajectories do, and a wider range costs only a cheap pole.
 constexpr double room_below_spectrum = 10;
 constexpr double room_above_spectrum = 1.25;
-// A mode below a polynomial's interval costs acceptance, and one above it the trajectory. The ends of the
-// spectrum move less on a large lattice.
+// A mode below a polynomial's interval costs acceptance, and one above it a second solve. The ends of the
+// spectrum move less on a large lattice, where the few modes just below the interval are worth its shorter
+// polynomial.
 constexpr std::array polynomial_margins{0.65, 1.25};
-constexpr std::array steady_polynomial_margins{0.8, 1.12};
+constexpr std::array steady_polynomial_margins{1.1, 1.12};
 constexpr std::int64_t fewest_sites_of_a_steady_spectrum = 1 << 17;
 constexpr double largest_dh_of_correction = 0.02;
 // So small a correction is computed in single precision, at the usual action tolerance.
@@ -193,8 +194,7 @@ QuarkFacts Workbench::quark_facts(const Input& input, std::int64_t volume) {
       facts.lowest_eigenvalue[quark.name] = spectrum(quark).low;
     } else if (has_corrected_rational(input.hmc, quark.name)) {
       SpectralRange range = spectrum(quark);
-      const bool is_steady =
-          volume == simulation_.lattice.global_volume() && volume >= fewest_sites_of_a_steady_spectrum;
+      const bool is_steady = simulation_.lattice.global_volume() >= fewest_sites_of_a_steady_spectrum;
       const auto [below, above] = is_steady ? steady_polynomial_margins : polynomial_margins;
       facts.polynomial[quark.name] = {tidy(below * range.low), tidy(above * range.high)};
       // A larger lattice has lower modes, of which only the user can know.

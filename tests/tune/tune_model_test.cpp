@@ -120,6 +120,18 @@ TEST(TuneModel, PredictsTheEnergyErrorOfOscillators) {
   }
 }
 
+TEST(TuneModel, TaperingLeavesAWeakForceOnlyTheErrorInItsSquare) {
+  ForceProfile weak = oscillators(1, 6, 0);
+  weak.curvature = 0;
+  weak.curvature_squared = weak.force_squared * 10 * 10;
+  const Model model({weak}, {}, 1);
+  const auto variance = [&](const IntegratorLevel& level) {
+    return model.predict({{{0, 0}}, {1, {level}}}, {}).variance;
+  };
+  EXPECT_LT(variance({Scheme::tapered, 12}), variance({Scheme::leapfrog, 12}) / 10);
+  EXPECT_LT(variance({Scheme::tapered_fg, 12}), variance({Scheme::tapered, 12}) / 10);
+}
+
 TEST(Acceptance, FollowsFromTheDistributionOfDh) {
   const double variance = variance_at_acceptance(0.85);
   std::mt19937 engine(1);
@@ -182,6 +194,15 @@ TEST(Search, TakesMultigridWhereItPaysForItsUpkeep) {
       }
     }
   }
+}
+
+TEST(Candidates, MultigridGetsALooserToleranceThanCg) {
+  const Candidates candidates = made_up_candidates();
+  const auto tolerance = [&](bool multigrid) {
+    const Plan plan{{{candidates.families[0].narrowest(0), 0, multigrid}}, {1, {{}}}};
+    return realise(two_plus_two().hmc, candidates, plan, {4, 4, 4, 4}).monomials[0].solver.force_tolerance;
+  };
+  EXPECT_NEAR(tolerance(true) / tolerance(false), 1.8 / std::sqrt(1e-5), 30);
 }
 
 TEST(Search, EndsOnCandidatesThatAreMeasured) {
