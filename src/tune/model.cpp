@@ -22,6 +22,10 @@ constexpr double change_over_period = 2.5;
 // The upper end of most of a Hessian's eigenvalues, over their root mean square.
 constexpr double bulk_over_rms = 3;
 
+// The next order in the force, F.HF, is that in F^2 times (drift omega)^2 and this. It is fitted to
+// trajectories on 24^3 x 48 with wide ratios, whose few stiff modes then make most of dH.
+constexpr double share_left_by_stiff_modes = 0.3;
+
 double square(double x) { return x * x; }
 
 }  // namespace
@@ -120,7 +124,9 @@ void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int 
   const double step = length_ / full_steps({plan.integrator.levels[level].scheme, steps});
   const double net = 2 * step_shape.gamma() * square(step);
   // What cancels in gamma does so only up to the variation of F^2 over a drift.
-  const double gross = 2 * step_shape.gross_gamma() * square(step) / (12 * step_shape.drifts());
+  const double uncancelled = 2 * step_shape.gross_gamma() * square(step);
+  const double gross = uncancelled / (12 * step_shape.drifts());
+  const double longest_drift = step_shape.longest_drift() * step;
 
   double hessians_squared = 0;
   // The stiffest modes of weak terms point in unrelated directions, so a further term adds only its bulk.
@@ -146,9 +152,10 @@ void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int 
     const double along = profile.curvature / profile.force_squared;
     const double squared =
         profile.curvature_squared / profile.force_squared + hessians_squared - profile.hessian_squared;
-    const double variance =
-        std::max(0.0, r.error - 2 * net * along * r.mixed +
-                          squared * (square(net) * r.integral + square(gross) * r.higher_order));
+    const double stiff = uncancelled * share_left_by_stiff_modes * square(longest_drift) * profile.stiffness;
+    const double variance = std::max(
+        0.0, r.error - 2 * net * along * r.mixed +
+                 squared * ((square(net) + square(stiff)) * r.integral + square(gross) * r.higher_order));
     const double mean_share = std::clamp(profile.mean_part / std::sqrt(profile.force_squared), -1.0, 1.0);
     prediction.variance += (1 - square(mean_share)) * variance;
     amplitude += mean_share * std::sqrt(variance);
