@@ -6,6 +6,7 @@
 #include "multigrid/problem.h"
 #include "random/stream.h"
 #include "solvers/multigrid/multigrid.h"
+#include "solvers/multigrid/tuning.h"
 
 namespace trefoil::multigrid {
 namespace {
@@ -130,10 +131,14 @@ TEST(Multigrid, RefreshesOnlyOnceSlowSolvesHaveCostAsMuch) {
     SolverWork work;
     for (int solve = 0; solve < 3; ++solve)
       problem.solver.solve(problem.solver.schur(light), problem.noise(), tight, work);
-    return problem.solver.multigrid().upkeep().refreshes;
+    const int refreshes = problem.solver.multigrid().upkeep().refreshes;
+    const double usual_iterations = 3 * tuning.usual_rate * -std::log10(tight.tolerance);
+    EXPECT_LE(refreshes * tuning.refresh_cost,
+              std::max(static_cast<double>(work.iterations) - usual_iterations, 0.0));
+    return refreshes;
   };
   EXPECT_EQ(refreshes_in_three_solves({}), 0) << "two to three iterations a digit";
-  EXPECT_EQ(refreshes_in_three_solves(three_levels), 1) << "five to six";
+  EXPECT_GE(refreshes_in_three_solves(three_levels), 1) << "five to six";
 }
 
 TEST(Multigrid, FallsBackToCgWhereItCannotConverge) {
