@@ -19,6 +19,7 @@ struct Ensemble {
   std::int64_t tmlqcd_cut;
   int trajectories;
   double largest_plaquette_error;
+  Words settings{};
 };
 
 class Ensembles : public ChainTest {
@@ -26,7 +27,9 @@ class Ensembles : public ChainTest {
   void expect_tmlqcds_means(const Ensemble& ensemble) {
     const std::string stem = std::filesystem::absolute(data_path("ensembles/" + ensemble.name));
     const int count = ensemble.trajectories * (is_long_test() ? 20 : 1);
-    ASSERT_TRUE(ends_with(run(stem + ".yaml", {"out", {length(count)}}), 0));
+    Words settings = ensemble.settings;
+    settings.push_back(length(count));
+    ASSERT_TRUE(ends_with(run(stem + ".yaml", {"out", settings}), 0));
     const TrajectoryTable ours = read_trajectories(folder / "out");
     const analysis::Estimate theirs = analysis::estimate_mean(read_trajectories(stem + ".output.data")
                                                                   .history(&TrajectoryRow::plaquette)
@@ -69,6 +72,16 @@ TEST_F(Ensembles, PureGaugeHasTmlqcdsPlaquetteAndIsExact) {
 
 TEST_F(Ensembles, FourFlavoursHaveTmlqcdsPlaquetteAndAreExact) {
   expect_tmlqcds_means({"nf211-heavy", 50, 30, 0.004});
+}
+
+TEST_F(Ensembles, SoHaveTaperedStepsWithRoughPolynomialForces) {
+  expect_tmlqcds_means(
+      {"nf211-heavy",
+       50,
+       30,
+       0.004,
+       {"integrator.levels=[{scheme: abadaba, steps: 1}, {scheme: taperedfg, steps: 9}]",
+        "action.monomials.1.polynomial=[0.05, 4]", "action.monomials.1.solver.tolerance.force=1.0e-2"}});
 }
 
 }  // namespace
