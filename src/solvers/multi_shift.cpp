@@ -114,7 +114,7 @@ MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const P
   constexpr double widening = 1.25;
   constexpr int most_widenings = 6;
   const double source_norm = std::sqrt(norm2(b));
-  for (int widenings = 0;; ++widenings, interval.high *= widening) {
+  for (int widenings = 0;; ++widenings) {
     MultiShiftSolution solution{zeros_like(b, poles.size()), {}};
     if (source_norm == 0) return solution;
     Lanczos lanczos(q, b, source_norm, goal.precision, interval);
@@ -131,6 +131,7 @@ MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const P
         interval.high);
     if (widenings == most_widenings) throw NumericalError(cause);
     log::warning("{}; this force takes a wider one", cause);
+    interval.high *= widening;
   }
 }
 
