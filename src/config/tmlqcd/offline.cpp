@@ -5,6 +5,7 @@
 
 #include "config/action.h"
 #include "config/tmlqcd/conversion.h"
+#include "keys/text.h"
 #include "measure/reweighting.h"
 
 namespace trefoil::config::tmlqcd {
