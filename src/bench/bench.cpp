@@ -102,7 +102,7 @@ void time_solvers(Stopwatch& watch, const SchurOperator& q, const Spinor& b, Pre
   settings.precision = precision;
   SolveGoal goal(settings, 1e-2);
   const auto time_cg = [&](const char* name, bool precondition) {
-    goal.precondition = precondition;
+    goal.shortcuts = precondition;
     watch.time(kernel_name(name, precision, b.flavours()), [&] {
       SolverWork work;
       Spinor solution = b.like();

@@ -49,7 +49,7 @@ class CgSystem {
                            norm / source_norm_, done, bound / source_norm_);
       }
       const bool first = !iteration;
-      if (first) iteration.emplace(q_, shift_, x, inner_goal, norm);
+      if (first) iteration.emplace(q_, shift_, x, inner_goal, norm, start == CgStart::from_rounded);
       iteration->run(first && start == CgStart::from_zero ? b_ : residual_, norm, bound);
       work_.iterations += iteration->iterations() - done;
       norm = true_residual(x);

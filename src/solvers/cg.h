@@ -6,7 +6,9 @@
 
 namespace trefoil {
 
-enum class CgStart { from_zero, from_guess };
+// A `rounded` solution is right but for rounding noise, which moves its residual far more than its error. So
+// CG then smooths the residual (cg_iteration.h), which takes about half the iterations.
+enum class CgStart { from_zero, from_guess, from_rounded };
 
 // Solves (Q Q^+ + shift) x = b, and ends on the true residual in double precision. A solve that fails in a
 // lower precision is tried again in double; one that fails there throws a NumericalError.

@@ -19,6 +19,8 @@ constexpr double first_extra_drop = 0.03;
 constexpr double plain_margin = 0.97;
 // Preconditioning leaves more of a residual in the slow modes, where it moves a force most.
 constexpr double preconditioned_margin = 0.5;
+// A smoothed residual is slow to fall any further, so it leaves room for the gap that follows.
+constexpr double smoothed_margin = 0.85;
 // A true residual this many times the iterated one has little to do with the old direction.
 constexpr double restart_ratio = 100;
 
@@ -43,11 +45,12 @@ int turns_to_queue(const CgState& state, double start_residual2, int iterations)
 }  // namespace
 
 CgIteration::CgIteration(const SchurOperator& q, double shift, Spinor& x, const SolveGoal& goal,
-                         double first_norm)
+                         double first_norm, bool smooths)
     : q_(q),
       adjoint_(q.adjoint()),
       shift_(shift),
-      preconditioned_(goal.precondition && x.flavours() == 1 && shift == 0 && q.parameters().csw != 0),
+      preconditioned_(goal.shortcuts && x.flavours() == 1 && shift == 0 && q.parameters().csw != 0),
+      smooths_(smooths),
       max_iterations_(goal.max_iterations),
       x_(&x),
       unit_(first_norm / first_inner_norm),
@@ -108,11 +111,13 @@ void CgIteration::turn_of_ring() {
 }
 
 // Starts from the direction that `factors` make of the residual and the last direction.
-void CgIteration::iterate(double goal2, double drop, Factors factors, double residual2) {
+void CgIteration::iterate(double goal2, double drop, Factors factors, double residual2, bool smooths) {
   launch_recombine(ring_.front(), residual_, ring_[seen_.last_slot], factors, &adjoint_);
   seen_.residual2 = seen_.peak_residual2 = residual2;
   seen_.goal2 = goal2;
   seen_.drop2 = drop * drop;
+  seen_.smoothed2 = smooths ? goal2 : 0;
+  seen_.step_share = 1 - seen_.smoothed2 / residual2;
   seen_.pending = seen_.halted = 0;
   upload(state(), &seen_, sizeof(CgState));
   const int first_iteration = seen_.iterations;
@@ -128,7 +133,7 @@ double CgIteration::narrow_gap(double gap2, double goal2) {
   const Spinor iterated = residual_.clone();
   const Spinor direction = ring_[seen_.last_slot].clone();
   residual_.copy_from(spare_);
-  iterate(goal2, 0, first_alone, gap2);
+  iterate(goal2, 0, first_alone, gap2, false);
   ring_[seen_.last_slot].copy_from(direction);
   return recombine(residual_, residual_, iterated, their_sum)[0];
 }
@@ -138,21 +143,25 @@ void CgIteration::run(const Spinor& residual, double norm, double bound) {
   const double drop = reliable_drop(residual_.precision()) * (before.iterations == 0 ? first_extra_drop : 1);
   assign(spare_.reused_for(Parity::odd), residual, 1 / unit_);
   const auto [true2, overlap] = recombine(half_way_, spare_, ring_[seen_.last_slot], first_alone, &q_);
-  const double margin = preconditioned_ ? preconditioned_margin : plain_margin;
+  const bool was_smoothed = before.step_share <= nearly_whole_step;
+  const double margin = preconditioned_             ? preconditioned_margin
+                        : smooths_ && !was_smoothed ? smoothed_margin
+                                                    : plain_margin;
   const double goal2 = true2 * std::pow(margin * bound / norm, 2);
-  const bool restart = !(true2 < restart_ratio * restart_ratio * before.last_residual2);
+  const bool restart = was_smoothed || !(true2 < restart_ratio * restart_ratio * before.last_residual2);
   if (!restart) {
     const double tolerated2 = tolerated_gap * tolerated_gap * before.last_residual2;
     const double gap2 = recombine(spare_, half_way_, residual_, their_difference)[0];
     if (gap2 > tolerated2) {
       const double residual2 = narrow_gap(gap2, tolerated2);
-      return iterate(goal2, drop, {.first = 1, .second = residual2 / before.residual2}, residual2);
+      return iterate(goal2, drop, {.first = 1, .second = residual2 / before.residual2}, residual2,
+                     smooths_ && residual2 > goal2);
     }
   }
   // The old direction is made orthogonal to the new residual.
   residual_.copy_from(half_way_);
   const double beta = restart ? 0 : true2 / before.residual2;
-  iterate(goal2, drop, {.first = 1 - beta * overlap / true2, .second = beta}, true2);
+  iterate(goal2, drop, {.first = 1 - beta * overlap / true2, .second = beta}, true2, smooths_);
 }
 
 }  // namespace trefoil

@@ -14,6 +14,11 @@
 //          and the host looks at the scalars only between turns.
 //   unit   The vectors here are stored in multiples of it, which keeps any source in the range of a float.
 //
+// Smoothing ends on the least residual of the Krylov space instead (Zhou and Walker, SIAM J. Sci. Comput. 15,
+// 297). CG's residuals r_j are orthogonal, so the mean of its iterates with the weights goal^2 / |r_j|^2
+// meets the goal as soon as these add up to 1. That mean needs no further field: x takes only the share 1 -
+// sum_{j <= k} goal^2 / |r_j|^2 of step k.
+//
 // Work space: cg_ring_size + 3 spinors in the inner precision, and two more while a gap is narrowed.
 #pragma once
 
@@ -29,7 +34,8 @@ namespace trefoil {
 class CgIteration {
  public:
   // Adds to `x`, which is in double precision. `first_norm` is that of the first residual.
-  CgIteration(const SchurOperator& q, double shift, Spinor& x, const SolveGoal& goal, double first_norm);
+  CgIteration(const SchurOperator& q, double shift, Spinor& x, const SolveGoal& goal, double first_norm,
+              bool smooths);
   CgIteration(const CgIteration&) = delete;
   CgIteration& operator=(const CgIteration&) = delete;
 
@@ -42,7 +48,7 @@ class CgIteration {
  private:
   CgState* state() const { return state_.data<CgState>(); }
   void turn_of_ring();
-  void iterate(double goal2, double drop, Factors factors, double residual2);
+  void iterate(double goal2, double drop, Factors factors, double residual2, bool smooths);
   double narrow_gap(double gap2, double goal2);
   Terms<2> recombine(Spinor& out, const Spinor& first, const Spinor& second, Factors factors,
                      const SchurOperator* divisor = nullptr) const;
@@ -54,6 +60,7 @@ class CgIteration {
   SchurOperator adjoint_;
   double shift_;
   bool preconditioned_;
+  bool smooths_;
   int max_iterations_;
   Spinor* x_;
   double unit_;

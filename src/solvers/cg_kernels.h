@@ -16,6 +16,8 @@
 namespace trefoil {
 
 constexpr int cg_ring_size = 8;
+// Once smoothing has cut the steps below this share, the true residual no longer fits the search direction.
+constexpr double nearly_whole_step = 0.97;
 
 // Of the two fields of a Recombine.
 struct Factors {
@@ -31,7 +33,9 @@ struct CgState {
   double last_residual2;
   double peak_residual2;  // since the last reliable update
   double goal2;
-  double drop2;  // the fall from the peak that asks for a reliable update
+  double drop2;      // the fall from the peak that asks for a reliable update
+  double smoothed2;  // goal2 while the residual is smoothed, else 0
+  double step_share = 1;
   int iterations;
   int pending;  // directions that the solution has yet to gain
   int last_slot;
@@ -49,7 +53,7 @@ struct StepLength {
     }
     const double alpha = state->residual2 * reciprocal(totals[0]);
     state->residual_weights = {.result = -alpha, .y = 1, .z = -alpha * shift};
-    state->step_lengths[slot] = alpha;
+    state->step_lengths[slot] = alpha * state->step_share;
     state->pending = slot + 1;
     state->last_slot = slot;
   }
@@ -72,7 +76,10 @@ struct NextDirection {
     state->direction_factors = {1, (change > 0 ? change : residual2) * reciprocal(old.residual2)};
     state->iterations = old.iterations + 1;
     state->last_residual2 = residual2;
-    if (residual2 > old.goal2 && residual2 > old.drop2 * old.peak_residual2) {
+    const double share = old.step_share - old.smoothed2 * reciprocal(residual2);
+    const bool is_true_one_due = residual2 <= old.drop2 * old.peak_residual2 && share > nearly_whole_step;
+    state->step_share = share;
+    if (residual2 > old.goal2 && share > 0 && !is_true_one_due) {
       state->residual2 = residual2;
       state->peak_residual2 = residual2 > old.peak_residual2 ? residual2 : old.peak_residual2;
     } else {

@@ -101,9 +101,10 @@ MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> pol
     run_shifted_systems(lanczos, poles, source_norm, goal, solution.x, work);
     solution.spectrum = lanczos.matrix().extreme_eigenvalues();
   }
+  const CgStart start =
+      goal.shortcuts && goal.precision != Precision::full ? CgStart::from_rounded : CgStart::from_guess;
   for (std::size_t j = 0; j < poles.size(); ++j) {
-    conjugate_gradient(q, poles[j].shift, b, solution.x[j], CgStart::from_guess,
-                       goal.with_bound(poles[j].bound), work);
+    conjugate_gradient(q, poles[j].shift, b, solution.x[j], start, goal.with_bound(poles[j].bound), work);
   }
   return solution;
 }

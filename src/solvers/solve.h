@@ -48,7 +48,7 @@ struct SolveGoal {
   int max_iterations;
   SolverMethod method;
   Precision precision;
-  bool precondition;
+  bool shortcuts;
   bool displaced = false;  // the links differ from those of the last solve by a force gradient only
 
   SolveGoal(const SolverSettings& settings, double tolerance_to_meet)
@@ -57,7 +57,7 @@ struct SolveGoal {
         max_iterations(settings.max_iterations),
         method(settings.method),
         precision(settings.inner_precision(on_gpu())),
-        precondition(settings.shortcuts) {}
+        shortcuts(settings.shortcuts) {}
 
   // The bound on |r| for a source of this norm.
   double bound(double source_norm) const {

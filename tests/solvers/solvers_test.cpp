@@ -136,6 +136,28 @@ TEST(Cg, StopsAtTheRoundingOfDouble) {
   EXPECT_LT(problem.work.worst_residual, 1e-14);
 }
 
+TEST(Cg, RemovesRoundingNoiseSoonerWithASmoothedResidual) {
+  Problem problem(reference::random_links({4, 4, 4, 4}, 2, 21));
+  constexpr DiracParameters with_many_low_modes{0.26, 0, 0.0394, 0.0426, 0, 2};
+  const SchurOperator q = problem.solver.schur(with_many_low_modes);
+  const Spinor b = problem.noise(2);
+  Spinor exact = b.like();
+  conjugate_gradient(q, 0, b, exact, CgStart::from_zero, goal_of(1e-13, Precision::full), problem.work);
+  Spinor rounded = exact.like(Precision::single);
+  assign(rounded, exact);
+  for (const double tolerance : {1e-8, 1e-9, 1e-12}) {
+    const auto iterations = [&](CgStart start) {
+      Spinor x = b.like();
+      assign(x, rounded);
+      SolverWork work;
+      conjugate_gradient(q, 0, b, x, start, goal_of(tolerance, Precision::half), work);
+      EXPECT_LE(residual_of(q, 0, b, x), tolerance * std::sqrt(norm2(b)));
+      return work.iterations;
+    };
+    EXPECT_LT(iterations(CgStart::from_rounded), iterations(CgStart::from_guess)) << tolerance;
+  }
+}
+
 TEST(MultiShift, EndsIn16BitsWithoutMoreIterations) {
   Problem problem;
   const SchurOperator q = problem.solver.schur(heavy_quark);
