@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=input.schema.json
 # ETMC's ensemble cB211.072.64, at the physical point: a = 0.080 fm, M_pi = 140 MeV.
 # The bare parameters, the split and the steps are those of ETMC's production run on 32 A100, whose fields have
-# a plaquette near 0.5543. trefoil has not run it at this size.
+# a plaquette near 0.5543. The polynomial forces are ours. trefoil has not run it at this size.
 
 lattice:
   size: [64, 64, 64, 128]
@@ -18,8 +18,8 @@ action:
     - {type: ratio, quark: light, rho: [0.0018, 0.016], level: 3, solver: {method: multigrid, tolerance: {force: 1.0e-9}}}
     - {type: ratio, quark: light, rho: [0, 0.0018], level: 3, solver: {method: multigrid, tolerance: {force: 1.0e-9}}}
     - {type: rational, quark: heavy, poles: [0, 4], level: 1}
-    - {type: rational, quark: heavy, poles: [5, 6], level: 2}
-    - {type: rational, quark: heavy, poles: [7, 9], level: 3}
+    - {type: rational, quark: heavy, poles: [5, 6], level: 2, polynomial: [7.0e-5, 3.5], solver: {tolerance: {force: 6.0e-5}}}
+    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [7.0e-5, 3.5], solver: {tolerance: {force: 6.0e-4}}}
     - {type: correction, quark: heavy, level: 1}
 
 integrator:
