@@ -14,13 +14,13 @@ InsertionView insertion_view(const Lattice& lattice, const Buffer& buffer) {
 
 }  // namespace
 
-std::size_t FermionForce::bytes(const Geometry& geometry) {
-  return InsertionView::Storage::bytes(geometry.extended_volume());
+std::size_t FermionForce::bytes(std::size_t sites_with_halos) {
+  return InsertionView::Storage::bytes(sites_with_halos);
 }
 
 const Buffer& FermionForce::insertions() {
   if (insertions_.size() == 0) {
-    insertions_ = Buffer(bytes(momenta_->lattice().geometry()));
+    insertions_ = Buffer(bytes(momenta_->lattice().geometry().extended_volume()));
     insertions_.clear();
   }
   return insertions_;

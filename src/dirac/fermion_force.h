@@ -20,7 +20,7 @@ class FermionForce {
 
   void finish(const GaugeField& links);
 
-  static std::size_t bytes(const Geometry& geometry);
+  static std::size_t bytes(std::size_t sites_with_halos);
 
  private:
   const Buffer& insertions();

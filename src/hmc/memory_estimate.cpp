@@ -35,7 +35,7 @@ WorkSpace trajectory_space(const HmcSpec& spec, const TrajectoryRequest& checks,
     pseudofermions += own.kept;
     whole.include(own.holding(reversal));
     if (!term.type->has_force()) continue;
-    const std::size_t insertions = term.quark.csw != 0 ? FermionForce::bytes(rank.geometry) : 0;
+    const std::size_t insertions = term.quark.csw != 0 ? FermionForce::bytes(rank.sites_with_halos()) : 0;
     // After the solve come the bilinears, with the insertions and six spinors.
     const auto force_in = [&](Held& kick, std::size_t held) {
       const std::size_t earlier = std::exchange(kick.insertions, std::max(kick.insertions, insertions));

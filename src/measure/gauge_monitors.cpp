@@ -63,8 +63,7 @@ std::vector<config::Key> PolyakovMonitor::keys(const MonitorContext& /*context*/
 }
 
 WorkSpace PolyakovMonitor::work_space(const RankShape& rank, const MonitorList& /*all*/) const {
-  return {rank.partition.grid[direction] > 1 ? LineProducts::Storage::bytes(rank.geometry.extended_volume())
-                                             : 0};
+  return {rank.partition.grid[direction] > 1 ? LineProducts::Storage::bytes(rank.sites_with_halos()) : 0};
 }
 
 // Each line's product is handed from rank to rank through the halos, so that its factors are multiplied in

@@ -15,7 +15,7 @@ WorkSpace job_space(const Input& input, const RankShape& rank) {
   for (const auto& monitor : input.monitors) monitor->ask(checks);
   WorkSpace space = input.makes_chain ? trajectory_space(input.hmc, checks, rank) : WorkSpace{};
   for (const auto& monitor : input.monitors) space.include(monitor->work_space(rank, input.monitors));
-  const std::size_t sites = rank.geometry.volume();
+  const std::size_t sites = rank.sites();
   space.include({LinkView::Storage::site_bytes * std::min<std::size_t>(sites, sites_per_piece)});
   if (input.random.generator == Generator::ranlux) {
     const bool is_hot = input.run.start.kind == StartKind::hot;
@@ -42,8 +42,7 @@ std::size_t estimate_field_memory(const Input& input, const Partition& partition
                        input.hmc.multigrid};
   const WorkSpace space = job_space(input, rank);
   std::size_t bytes = rank.link_bytes() + space.kept + space.passing;
-  for (const Precision precision : space.precisions)
-    bytes += DiracFields::bytes(rank.geometry.half_volume(), precision);
+  for (const Precision precision : space.precisions) bytes += DiracFields::bytes(rank.sites() / 2, precision);
   if (space.multigrid)
     bytes +=
         multigrid::Multigrid::kept_bytes(partition, multigrid::choose_layout(partition, input.hmc.multigrid));

@@ -17,11 +17,17 @@ struct RankShape {
   Geometry geometry = make_geometry(partition);
   MultigridSettings multigrid{};
 
+  // A block that is too large to run still gets its estimate, so these are not Geometry's ints.
+  std::size_t sites() const { return volume(partition.local()); }
+  std::size_t sites_with_halos() const {
+    return volume({geometry.extended(0), geometry.extended(1), geometry.extended(2), geometry.extended(3)});
+  }
+
   // Of one field.
-  std::size_t link_bytes() const { return LinkView::Storage::bytes(geometry.extended_volume()); }
-  std::size_t momentum_bytes() const { return MomentumView::Storage::bytes(geometry.volume()); }
+  std::size_t link_bytes() const { return LinkView::Storage::bytes(sites_with_halos()); }
+  std::size_t momentum_bytes() const { return MomentumView::Storage::bytes(sites()); }
   std::size_t spinor_bytes(int flavours = 1, Precision precision = Precision::full) const {
-    return Spinor::bytes(flavours * geometry.half_volume(), precision);
+    return Spinor::bytes(flavours * sites() / 2, precision);
   }
 };
 

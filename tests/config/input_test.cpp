@@ -175,6 +175,7 @@ TEST(Resources, FieldsTakeMemoryByTheirVolume) {
         estimate_field_memory(plain_with({"solver.method=cg"}), {{extent, extent, extent, extent}}, true));
   };
   EXPECT_NEAR(bytes(8) / bytes(4), 16, 0.5);
+  EXPECT_NEAR(bytes(256) / bytes(128), 16, 0.01) << "more sites than an int can count";
   EXPECT_LT(bytes(2), 1 << 20);
 }
 

@@ -9,6 +9,11 @@
 #include "communication/start.h"
 #include "device/backend.h"
 
+// LeakSanitizer calls this. A dropped route keeps its buffers, as late messages may still reach them, and
+// HDF5 loses some memory on a damaged file.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:try_routes\nleak:libhdf5\n"; }
+
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   const trefoil::ranks::World world;

@@ -122,6 +122,9 @@ class LongJob : public ChainTest {
 };
 
 TEST_F(LongJob, KeepsItsMemoryAndOpenFilesFlat) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer holds freed memory back";
+#endif
   const std::string input = is_long_test() ? quarks : gauge;
   const Usage early = usage(input, is_long_test() ? 50 : 40);
   const Usage late = usage(input, is_long_test() ? 500 : 120);
