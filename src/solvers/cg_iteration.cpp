@@ -116,7 +116,7 @@ void CgIteration::iterate(double goal2, double drop, Factors factors, double res
   seen_.residual2 = seen_.peak_residual2 = residual2;
   seen_.goal2 = goal2;
   seen_.drop2 = drop * drop;
-  seen_.smoothed2 = smooths ? goal2 : 0;
+  seen_.smoothed2 = smooths && residual2 > goal2 ? goal2 : 0;
   seen_.step_share = 1 - seen_.smoothed2 / residual2;
   seen_.pending = seen_.halted = 0;
   upload(state(), &seen_, sizeof(CgState));
@@ -154,8 +154,7 @@ void CgIteration::run(const Spinor& residual, double norm, double bound) {
     const double gap2 = recombine(spare_, half_way_, residual_, their_difference)[0];
     if (gap2 > tolerated2) {
       const double residual2 = narrow_gap(gap2, tolerated2);
-      return iterate(goal2, drop, {.first = 1, .second = residual2 / before.residual2}, residual2,
-                     smooths_ && residual2 > goal2);
+      return iterate(goal2, drop, {.first = 1, .second = residual2 / before.residual2}, residual2, smooths_);
     }
   }
   // The old direction is made orthogonal to the new residual.

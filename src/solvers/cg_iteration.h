@@ -14,10 +14,10 @@
 //          and the host looks at the scalars only between turns.
 //   unit   The vectors here are stored in multiples of it, which keeps any source in the range of a float.
 //
-// Smoothing ends on the least residual of the Krylov space instead (Zhou and Walker, SIAM J. Sci. Comput. 15,
-// 297). CG's residuals r_j are orthogonal, so the mean of its iterates with the weights goal^2 / |r_j|^2
-// meets the goal as soon as these add up to 1. That mean needs no further field: x takes only the share 1 -
-// sum_{j <= k} goal^2 / |r_j|^2 of step k.
+// Smoothing ends on the least residual of the Krylov space instead. CG's residuals r_j are orthogonal, so the
+// mean of its iterates with the weights goal^2 / |r_j|^2 meets the goal as soon as these add up to 1. That
+// mean needs no further field: x takes only this share of step k,
+//   1 - sum_{j <= k} goal^2 / |r_j|^2.
 //
 // Work space: cg_ring_size + 3 spinors in the inner precision, and two more while a gap is narrowed.
 #pragma once
