@@ -29,10 +29,9 @@ Extents slab_size(const Geometry& geometry, int mu) {
 }
 
 Geometry checked(const Geometry& geometry) {
-  const Extents size{geometry.extended(0), geometry.extended(1), geometry.extended(2), geometry.extended(3)};
-  if (volume(size) > most_sites_of_a_rank) {
+  if (sites_with_halos(geometry) > most_sites_of_a_rank) {
     throw InputError(fmt::format("a rank would hold {} sites, and can hold {} at most: use more ranks",
-                                 volume(size), most_sites_of_a_rank));
+                                 sites_with_halos(geometry), most_sites_of_a_rank));
   }
   return geometry;
 }
@@ -51,6 +50,10 @@ Buffer find_boundary(const Geometry& geometry, Parity parity) {
 }
 
 }  // namespace
+
+std::int64_t sites_with_halos(const Geometry& geometry) {
+  return volume({geometry.extended(0), geometry.extended(1), geometry.extended(2), geometry.extended(3)});
+}
 
 FaceSizes halo_capacities(const Geometry& geometry) {
   FaceSizes capacities{};

@@ -38,6 +38,9 @@ class Lattice {
   std::array<Buffer, 2> boundary_;
 };
 
+// As Geometry::extended_volume, but also for a block that is too large to run.
+std::int64_t sites_with_halos(const Geometry& geometry);
+
 // Bytes of each halo buffer: the deep halo of the links, which no other message exceeds.
 FaceSizes halo_capacities(const Geometry& geometry);
 

@@ -19,9 +19,7 @@ struct RankShape {
 
   // A block that is too large to run still gets its estimate, so these are not Geometry's ints.
   std::size_t sites() const { return volume(partition.local()); }
-  std::size_t sites_with_halos() const {
-    return volume({geometry.extended(0), geometry.extended(1), geometry.extended(2), geometry.extended(3)});
-  }
+  std::size_t sites_with_halos() const { return trefoil::sites_with_halos(geometry); }
 
   // Of one field.
   std::size_t link_bytes() const { return LinkView::Storage::bytes(sites_with_halos()); }
