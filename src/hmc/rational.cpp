@@ -97,15 +97,24 @@ double Rational::pseudofermion_action(SolverWork& work) {
   return action_from(solve_poles(poles_.mu, action_bounds(), pseudofermion(), work));
 }
 
+std::vector<double> Rational::force_bounds(double bound) const {
+  if (spec().polynomial) {
+    // A polynomial leaves as much of a high mode as of a low one, so a pole's error goes with its residue.
+    // The larger shifts get tighter bounds, and still meet them long before the last pole does.
+    std::vector<double> bounds = poles_.r;
+    for (double& each : bounds) each = bound * poles_.r.back() / each;
+    return bounds;
+  }
+  std::vector<double> weights;
+  for (std::size_t j = 0; j < poles_.mu.size(); ++j)
+    weights.push_back(poles_.r[j] / (range().low / range().high + poles_.mu[j] * poles_.mu[j]));
+  return bounds_by_weight(weights, bound);
+}
+
 // F = -2 high sum_j r_j G(x_j, Q^+ x_j), with G the derivative of Re(X^+ Q Y).
 System Rational::pseudofermion_force(FermionForce& force, double weight, SolverWork& work, ForceUse use) {
   const Spinor& phi = pseudofermion();
-  const double lowest = spec().polynomial ? (*spec().polynomial)[0] : range().low;
-  std::vector<double> weights;
-  for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
-    weights.push_back(poles_.r[j] / (lowest / range().high + poles_.mu[j] * poles_.mu[j]));
-  }
-  const auto bounds = bounds_by_weight(weights, force_goal(use, weight).bound(std::sqrt(norm2(phi))));
+  const auto bounds = force_bounds(force_goal(use, weight).bound(std::sqrt(norm2(phi))));
   const bool gives_action = wants_action(use) && !spec().polynomial &&
                             std::ranges::equal(bounds, action_bounds(), std::less_equal{});
   System system = pole_system(

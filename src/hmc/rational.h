@@ -38,6 +38,7 @@ class Rational : public RationalBase {
   // The pole whose residual weighs most gets `bound`. The others get more, but all weighted residuals
   // together stay within twice its own.
   std::vector<double> bounds_by_weight(const std::vector<double>& weights, double bound) const;
+  std::vector<double> force_bounds(double bound) const;
   // The residuals up to which the solutions x_j = (Q Q^+ + high mu_j^2)^-1 phi are good for the action.
   std::vector<double> action_bounds() const;
   double action_from(const std::vector<Spinor>& x) const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "base/errors.h"
@@ -89,8 +88,7 @@ void Lanczos::step(int slot) {
   if (!is_prescribed()) finish(sums_, LanczosNorm{state, slot});
 }
 
-// T has the middle of the interval on its diagonal, and a quarter of its width beside it, but sqrt(2) times
-// that in the first row.
+// T has the middle of the interval on its diagonal, and a quarter of its width beside it.
 void Lanczos::prescribe(int first_slot) {
   const auto [low, high] = interval_.value();
   LanczosState state{};
@@ -101,7 +99,7 @@ void Lanczos::prescribe(int first_slot) {
     pivot_ = (low + high) / 2 - carry * norm;
     state.prescribed[slot][0] = {.result = 1 / norm, .y = -carry};
     state.prescribed[slot][1] = {.result = 1, .y = -pivot_ / norm};
-    matrix_.append((low + high) / 2, (high - low) / 4 * (is_first ? std::numbers::sqrt2 : 1));
+    matrix_.append((low + high) / 2, (high - low) / 4);
   }
   upload(state_.data(), &state, sizeof(state));
 }

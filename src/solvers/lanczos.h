@@ -38,8 +38,8 @@ class Lanczos {
   static constexpr int longest_ring = 16;
 
   // `start` is in double precision, and has the norm `norm` > 0. A 16-bit process starts in single precision.
-  // With an interval, T is not measured but prescribed, as that of the Chebyshev polynomials on it. The
-  // vectors are then sqrt(2) T_j of the start, and no longer orthonormal.
+  // With an interval, T is not measured but prescribed, as that of the Chebyshev polynomials U_j on it.
+  // The vectors are then U_j of the start, and no longer orthonormal.
   Lanczos(const SchurOperator& q, const Spinor& start, double norm, Precision precision,
           const std::optional<SpectralRange>& interval = {});
   Lanczos(const Lanczos&) = delete;
@@ -58,11 +58,11 @@ class Lanczos {
   void round_to_half();
 
   const Tridiagonal& matrix() const { return matrix_; }
-  bool is_prescribed() const { return interval_.has_value(); }
   int steps() const { return matrix_.size(); }
   Precision precision() const { return even_.precision(); }
 
  private:
+  bool is_prescribed() const { return interval_.has_value(); }
   int slots() const { return ring_size(precision()); }
   void step(int slot);
   void prescribe(int first_slot);

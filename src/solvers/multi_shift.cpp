@@ -1,11 +1,8 @@
 #include "solvers/multi_shift.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cmath>
 
-#include "base/errors.h"
-#include "base/log.h"
 #include "lattice/linear_algebra.h"
 #include "solvers/cg.h"
 #include "solvers/lanczos.h"
@@ -18,13 +15,11 @@ struct ShiftedSystem {
   Spinor* x;
   Spinor direction;
   double tolerance;  // relative
-  bool is_refined;   // by CG, afterwards
   double previous_residual = 1;
 
   // Rounding leaves a true residual of about 1e-7 |x| in single precision. The refinement removes two orders
   // of that fast, so the slow modes are worth converging that far below it, but not much further.
   double goal(Precision precision) const {
-    if (!is_refined) return tolerance;
     constexpr double worthwhile_residual = 1e-9;  // over |x|
     constexpr double near_enough = 30;            // a tolerance within this factor is reached all the same
     constexpr double margin = 0.95;               // so that the true residual meets the tolerance too
@@ -36,20 +31,15 @@ struct ShiftedSystem {
   // A step's rounding error counts in proportion to the residual, so from here on 16 bits add little to what
   // single precision has left.
   static constexpr double late_residual = 1e-3;
-  // Without refinement their rounding stays, and is no smooth function of the links. So it must be a small
-  // share of the error that is allowed.
-  static constexpr double late_over_tolerance = 10;
-  bool is_late() const {
-    return recurrence.residual_norm() < (is_refined ? late_residual : late_over_tolerance * tolerance);
-  }
+  bool is_late() const { return recurrence.residual_norm() < late_residual; }
 };
 
 void run_shifted_systems(Lanczos& lanczos, std::span<const Pole> poles, double source_norm,
                          const SolveGoal& goal, std::vector<Spinor>& x, SolverWork& work) {
   std::vector<ShiftedSystem> live;
   for (std::size_t j = 0; j < poles.size(); ++j) {
-    live.push_back({ShiftedRecurrence(poles[j].shift), &x[j], lanczos.first_vector(),
-                    poles[j].bound / source_norm, !lanczos.is_prescribed()});
+    live.push_back(
+        {ShiftedRecurrence(poles[j].shift), &x[j], lanczos.first_vector(), poles[j].bound / source_norm});
   }
   for (int wanted = Lanczos::longest_ring / 2; !live.empty() && lanczos.steps() < goal.max_iterations;) {
     const int steps = lanczos.advance(wanted);
@@ -83,17 +73,17 @@ void run_shifted_systems(Lanczos& lanczos, std::span<const Pole> poles, double s
   work.iterations += lanczos.steps();
 }
 
-std::vector<Spinor> zeros_like(const Spinor& b, std::size_t count) {
-  std::vector<Spinor> fields;
-  for (std::size_t j = 0; j < count; ++j) fields.emplace_back(b.like()).clear();
-  return fields;
-}
-
 }  // namespace
+
+MultiShiftSolution MultiShiftSolution::zeros_like(const Spinor& b, std::size_t poles) {
+  MultiShiftSolution solution;
+  for (std::size_t j = 0; j < poles; ++j) solution.x.emplace_back(b.like()).clear();
+  return solution;
+}
 
 MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
                                const SolveGoal& goal, SolverWork& work) {
-  MultiShiftSolution solution{zeros_like(b, poles.size()), {}};
+  MultiShiftSolution solution = MultiShiftSolution::zeros_like(b, poles.size());
   const double source_norm = std::sqrt(norm2(b));
   if (source_norm == 0) return solution;
   {
@@ -107,33 +97,6 @@ MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> pol
     conjugate_gradient(q, poles[j].shift, b, solution.x[j], start, goal.with_bound(poles[j].bound), work);
   }
   return solution;
-}
-
-MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
-                                       SpectralRange interval, const Spinor& b, const SolveGoal& goal,
-                                       SolverWork& work) {
-  constexpr double widening = 1.25;
-  constexpr int most_widenings = 6;
-  const double source_norm = std::sqrt(norm2(b));
-  for (int widenings = 0;; ++widenings) {
-    MultiShiftSolution solution{zeros_like(b, poles.size()), {}};
-    if (source_norm == 0) return solution;
-    Lanczos lanczos(q, b, source_norm, goal.precision, interval);
-    run_shifted_systems(lanczos, poles, source_norm, goal, solution.x, work);
-    if (lanczos.steps() >= goal.max_iterations)
-      throw NumericalError(fmt::format("the polynomial needs more than {} steps", goal.max_iterations));
-    // The exact solution is no longer than |b| / shift. The last pole has taken the most steps.
-    if (poles.back().shift * std::sqrt(norm2(solution.x.back())) <= 2 * source_norm) {
-      work.solves += static_cast<std::int64_t>(poles.size());
-      return solution;
-    }
-    const std::string cause = fmt::format(
-        "a polynomial has diverged, as Q Q^+ has an eigenvalue above {:.3g}, the upper end of its interval",
-        interval.high);
-    if (widenings == most_widenings) throw NumericalError(cause);
-    log::warning("{}; this force takes a wider one", cause);
-    interval.high *= widening;
-  }
 }
 
 }  // namespace trefoil

@@ -26,6 +26,8 @@ struct Pole {
 };
 
 struct MultiShiftSolution {
+  static MultiShiftSolution zeros_like(const Spinor& b, std::size_t poles);
+
   std::vector<Spinor> x;
   std::optional<SpectralRange> spectrum;  // none for a zero source
 };
@@ -34,16 +36,5 @@ struct MultiShiftSolution {
 // residual meets its bound. `goal` gives the precision and the limit on iterations.
 MultiShiftSolution multi_shift(const SchurOperator& q, std::span<const Pole> poles, const Spinor& b,
                                const SolveGoal& goal, SolverWork& work);
-
-// The same solutions by Chebyshev's iteration: T is that of the Chebyshev polynomials on `interval`, whatever
-// the links are. Each residual is then T_n(t(Q Q^+)) b / T_n(t(-shift)), with t the map of the interval onto
-// [-1, 1], and n is the least degree at which that meets the pole's bound. Nothing is summed or refined.
-//
-// So each x is a smooth function of the links, and a force made from it is reversible at any accuracy. Modes
-// below the interval converge less. One above it diverges, and the solve is then repeated on a wider
-// interval. That choice too depends on the present links alone, so the step stays reversible.
-MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
-                                       SpectralRange interval, const Spinor& b, const SolveGoal& goal,
-                                       SolverWork& work);
 
 }  // namespace trefoil

@@ -8,6 +8,7 @@
 #include "lattice/linear_algebra.h"
 #include "profile/profile.h"
 #include "solvers/cg.h"
+#include "solvers/shifted_polynomials.h"
 
 namespace trefoil {
 namespace {

@@ -111,9 +111,9 @@ double solve_cost_factor(double tolerance, bool is_polynomial) {
   return fixed_part + (1 - fixed_part) * std::log(tolerance) / std::log(survey_tolerance);
 }
 
-// The probe is all in 16 bits, and so a step of it is a little cheaper too.
+// The probe is mostly in 16 bits, and so a step of it is cheaper too.
 double polynomial_probe_saving(double tolerance) {
-  constexpr double cost_of_a_step = 0.85;
+  constexpr double cost_of_a_step = 0.75;
   const double probe_tolerance = std::min(polynomial_probe_slack * tolerance, 1.0);
   return 1 - cost_of_a_step * solve_cost_factor(probe_tolerance, true) / solve_cost_factor(tolerance, true);
 }

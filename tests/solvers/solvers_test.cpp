@@ -8,6 +8,7 @@
 #include "solvers/matrix_function.h"
 #include "solvers/multi_shift.h"
 #include "solvers/quark_solver.h"
+#include "solvers/shifted_polynomials.h"
 #include "support/data.h"
 
 namespace trefoil {
@@ -98,6 +99,25 @@ TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndWidenOneThatIsTooSho
   EXPECT_LE(residual_of(q, poles[1].shift, b, widened.x[1]), 1.1 * poles[1].bound);
   EXPECT_THROW(shifted_polynomials(q, poles, {spectrum.low, 0.1 * spectrum.high}, b, goal, work),
                NumericalError);
+}
+
+// Rounding is no smooth function of the links, and so shows in ddH. In 16 bits it may be 2 % of the bound.
+TEST(Polynomials, RoundingDoesNotGrowWithTheDegree) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(heavy_quark);
+  const Spinor b = problem.noise(2);
+  const double norm = std::sqrt(norm2(b));
+  const std::vector<Pole> poles{{1e-6, 3e-3 * norm}};
+  const auto solve = [&](Precision precision) {
+    return std::move(shifted_polynomials(q, poles, {1e-4, 4}, b, goal_of(0, precision), problem.work).x[0]);
+  };
+  const Spinor exact = solve(Precision::full);
+  EXPECT_GT(problem.work.iterations, 500);
+  for (const auto& [precision, bound] : {std::pair{Precision::single, 5e-6}, {Precision::half, 6e-5}}) {
+    Spinor difference = solve(precision);
+    add(difference, -1, exact);
+    EXPECT_LT(std::sqrt(norm2(q(q.adjoint()(difference)))), bound * norm);
+  }
 }
 
 TEST_P(Solvers, HalosChangeNoBit) {

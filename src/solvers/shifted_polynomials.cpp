@@ -1,0 +1,120 @@
+#include "solvers/shifted_polynomials.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/errors.h"
+#include "base/log.h"
+#include "lattice/linear_algebra.h"
+#include "solvers/lanczos.h"
+
+namespace trefoil {
+namespace {
+
+// The residual from which 16 bits serve. Their rounding is no smooth function of the links, so it shows in
+// ddH. From here on it is about 1 % of the polynomial's own error (docs/data/polynomial-errors.txt).
+double late_residual(double tolerance) {
+  constexpr double over_tolerance = 100;
+  constexpr double largest = 0.4;  // the first steps, which take in the bulk of the modes, weigh far more
+  constexpr double rough_tolerance = 0.05;
+  return tolerance >= rough_tolerance ? 1 : std::min(over_tolerance * tolerance, largest);
+}
+
+// The series of one pole, for a unit source.
+class PoleSeries {
+ public:
+  PoleSeries(double shift, double tolerance, SpectralRange interval)
+      : half_width_((interval.high - interval.low) / 2),
+        rate_(std::acosh(1 + (interval.low + shift) / half_width_)),
+        terms_(std::max(steps_to(tolerance), 1.0)),
+        early_steps_(steps_to(late_residual(tolerance))) {}
+
+  double terms() const { return terms_; }
+  double early_steps() const { return early_steps_; }
+
+  // Of U_k.
+  double coefficient(int k) const {
+    if (k >= terms_) return 0;
+    const double weight = (k % 2 == 0 ? 1 : -1) * (k + 1 < terms_ ? 2 : 1);
+    return weight * std::cosh((terms_ - k - 1) * rate_) / (half_width_ * std::cosh(terms_ * rate_));
+  }
+
+ private:
+  // Over the modes of b, the mean of T_n^2 is 1/2.
+  double steps_to(double residual) const {
+    return std::ceil(std::acosh(std::max(1 / (std::numbers::sqrt2 * residual), 1.0)) / rate_);
+  }
+
+  double half_width_;
+  double rate_;
+  double terms_;  // counted in double, as an absurd interval would overflow an int
+  double early_steps_;
+};
+
+MultiShiftSolution sum_series(const SchurOperator& q, std::span<const Pole> poles, SpectralRange interval,
+                              const Spinor& b, double source_norm, const SolveGoal& goal, SolverWork& work) {
+  std::vector<PoleSeries> series;
+  double terms = 0;
+  double early_steps = 0;
+  for (const Pole& pole : poles) {
+    const PoleSeries& added = series.emplace_back(pole.shift, pole.bound / source_norm, interval);
+    terms = std::max(terms, added.terms());
+    early_steps = std::max(early_steps, added.early_steps());
+  }
+  if (!(terms <= goal.max_iterations))
+    throw NumericalError(fmt::format("the polynomial needs more than {} steps", goal.max_iterations));
+
+  MultiShiftSolution solution = MultiShiftSolution::zeros_like(b, poles.size());
+  Lanczos lanczos(q, b, source_norm, goal.precision, interval);
+  std::vector<Spinor> last_vectors;
+  for (std::size_t j = 0; j < poles.size(); ++j) last_vectors.push_back(lanczos.first_vector());
+  const auto sum_up_to = [&](double end) {
+    for (int first = lanczos.steps(); first < end; first = lanczos.steps()) {
+      const int steps = lanczos.advance(static_cast<int>(end) - first);
+      std::vector<Follower> followers;
+      for (std::size_t j = 0; j < poles.size(); ++j) {
+        if (first >= series[j].terms()) continue;
+        Follower& follower = followers.emplace_back(
+            Follower{&solution.x[j], &last_vectors[j], {}, std::vector<double>(steps)});
+        for (int k = first; k < first + steps; ++k)
+          follower.step.push_back(source_norm * series[j].coefficient(k));
+      }
+      lanczos.update(followers);
+    }
+  };
+  sum_up_to(early_steps);
+  if (lanczos.precision() != goal.precision && early_steps < terms) lanczos.round_to_half();
+  sum_up_to(terms);
+  work.iterations += lanczos.steps();
+  return solution;
+}
+
+}  // namespace
+
+MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
+                                       SpectralRange interval, const Spinor& b, const SolveGoal& goal,
+                                       SolverWork& work) {
+  constexpr double widening = 1.25;
+  constexpr int most_widenings = 6;
+  const double source_norm = std::sqrt(norm2(b));
+  if (source_norm == 0) return MultiShiftSolution::zeros_like(b, poles.size());
+  for (int widenings = 0;; ++widenings) {
+    MultiShiftSolution solution = sum_series(q, poles, interval, b, source_norm, goal, work);
+    // The exact solution is no longer than |b| / shift. The last pole has taken the most steps.
+    if (poles.back().shift * std::sqrt(norm2(solution.x.back())) <= 2 * source_norm) {
+      work.solves += static_cast<std::int64_t>(poles.size());
+      return solution;
+    }
+    const std::string cause = fmt::format(
+        "a polynomial has diverged, as Q Q^+ has an eigenvalue above {:.3g}, the upper end of its interval",
+        interval.high);
+    if (widenings == most_widenings) throw NumericalError(cause);
+    log::warning("{}; this force takes a wider one", cause);
+    interval.high *= widening;
+  }
+}
+
+}  // namespace trefoil
