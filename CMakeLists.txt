@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(trefoil VERSION 0.1.0 LANGUAGES C CXX)
+project(trefoil VERSION 0.2.0 LANGUAGES C CXX)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(cmake/Options.cmake)
