@@ -75,7 +75,8 @@ TEST_P(StoredRelease, IsReadByEveryCommand) {
   EXPECT_GT(occurrences(read_file(folder / "out/report.html"), "trefoil " + GetParam().substr(0, 3)), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, StoredRelease, testing::Values("0.1/philox", "0.1/ranlux"),
+INSTANTIATE_TEST_SUITE_P(All, StoredRelease,
+                         testing::Values("0.1/philox", "0.1/ranlux", "0.2/philox", "0.2/ranlux"),
                          [](const auto& named) {
                            std::string name = named.param;
                            std::ranges::replace_if(
