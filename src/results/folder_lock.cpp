@@ -44,17 +44,19 @@ void FolderLock::claim(const File& file) const {
 
 void FolderLock::confirm() {
   const std::lock_guard guard(mutex_);
-  const bool is_gone = !file_exists(path_);
-  if (is_gone || !file_->is_at(pinned_path(path_))) {
-    file_ = std::make_unique<File>(path_, File::Mode::append);
-    claim(*file_);
-    if (is_gone && file_->size() == 0) {
+  // Opened anew, since only then must a network file system show what another node has written. All that
+  // follows looks at this one opening, as a purge may come between any two calls.
+  auto opened = std::make_unique<File>(path_, File::Mode::append);
+  std::string name = opened->read_text(0, opened->size());
+  if (!file_->is_at(opened->link())) {
+    claim(*opened);
+    file_ = std::move(opened);
+    if (name.empty()) {
       log::warning("{} was removed under this job, which has made it anew", path_.string());
-      file_->write(0, owner_);
+      name = owner_;
     }
   }
-  // Opened anew, since only then must a network file system show what another node has written.
-  if (read_file(path_) != owner_) {
+  if (name != owner_) {
     throw IoError(
         fmt::format("{} is no longer this job's, so another job may have been in {}. This one "
                     "writes no more; the next goes on from the last checkpoint",

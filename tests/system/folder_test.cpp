@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
+#include "results/folder_lock.h"
 #include "support/data.h"
 #include "system/chain_fixture.h"
 
@@ -43,13 +45,24 @@ TEST_F(LockedFolder, OutlastsAPurgeOfTheLock) {
   fs::remove(folder / "out/trefoil.lock");
   EXPECT_TRUE(ends_with(execute(endless_job()), 1, {"another job is running in out"}));
   first.signal_ranks(SIGCONT);
-  ASSERT_TRUE(first.wait_for_log("made it anew"));
+  ASSERT_TRUE(first.wait_for_log("made it anew")) << first.log();
   const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(60);
   fs::last_write_time(folder / "out/trefoil.lock", long_ago);
-  ASSERT_TRUE(first.wait_until([&] { return fs::last_write_time(folder / "out/trefoil.lock") > long_ago; }));
+  ASSERT_TRUE(first.wait_until([&] { return fs::last_write_time(folder / "out/trefoil.lock") > long_ago; }))
+      << first.log();
   first.signal_ranks(SIGUSR1);
   EXPECT_TRUE(ends_with(first.finish(), 75));
   expect_whole_chain("out");
+}
+
+TEST_F(LockedFolder, OutlastsAPurgeAtAnyMoment) {
+  fs::create_directory(folder / "out");
+  const fs::path path = folder / "out/trefoil.lock";
+  FolderLock lock(path);
+  const std::jthread purge([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) fs::remove(path);
+  });
+  for (int i = 0; i < 5000; ++i) ASSERT_NO_THROW(lock.confirm());
 }
 
 // As on another node, where the file system's locks do not reach.
