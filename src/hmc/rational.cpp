@@ -54,7 +54,12 @@ Spinor Rational::make_pseudofermion(const Spinor& eta, SolverWork& work) {
     weights.push_back(std::abs(poles_.q[j]) / std::sqrt(range().low / high + poles_.nu[j] * poles_.nu[j]));
   }
   const double bound = action_goal().bound(std::sqrt(norm2(eta)));
-  const auto x = solve_poles(poles_.nu, bounds_by_weight(weights, bound), eta, work);
+  std::vector<Spinor> x;
+  System system = pole_system(poles_.nu, bounds_by_weight(weights, bound), eta, work,
+                              [&](std::vector<Spinor> solutions) { x = std::move(solutions); });
+  // A residual's part along eta moves dH at first order, and smoothing would leave more of that part.
+  system.goal.shortcuts = false;
+  solver().solve(system);
   Spinor phi = eta.clone();
   Spinor under_k = eta.like();
   under_k.clear();

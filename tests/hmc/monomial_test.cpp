@@ -221,13 +221,18 @@ TEST_P(TrajectoryEnds, KeepTheActionWithinItsError) {
   MonomialSpec spec = component_monomial(GetParam());
   spec.solver.action_tolerance = 1e-9;
   spec.solver.force_tolerance = 1e-8;
-  Bed bed(spec, reference::random_links({8, 8, 8, 12}, 0.1, 34));
-  const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
-  const double error = 0.01 * spec.solver.action_tolerance * norm2(bed.monomial->pseudofermion());
-  if (spec.type->has_force()) bed.force(ForceUse::closing);
-  SolverWork work;
-  EXPECT_NEAR(bed.monomial->action(work), initial, 2 * error);
-  EXPECT_EQ(work.iterations == 0, spec.type->has_force());
+  // The defaults of a CPU and of a GPU.
+  for (const Precision precision : {Precision::full, Precision::half}) {
+    SCOPED_TRACE(name(precision));
+    spec.solver.precision = precision;
+    Bed bed(spec, reference::random_links({8, 8, 8, 12}, 0.1, 34));
+    const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
+    const double error = 0.01 * spec.solver.action_tolerance * norm2(bed.monomial->pseudofermion());
+    if (spec.type->has_force()) bed.force(ForceUse::closing);
+    SolverWork work;
+    EXPECT_NEAR(bed.monomial->action(work), initial, 2 * error);
+    EXPECT_EQ(work.iterations == 0, spec.type->has_force());
+  }
 }
 
 TEST(ClosingForce, GivesNoActionIfItIsTooLoose) {
