@@ -6,6 +6,8 @@
 #include <memory>
 #include <span>
 
+#include "device/exact_sum.h"
+
 namespace trefoil {
 
 enum class Transport {
@@ -36,6 +38,7 @@ struct Parcel {
 class Carrier {
  public:
   static constexpr int most_sums = 256;
+  static constexpr std::size_t most_sum_bytes = sizeof(std::int64_t) * exact::words_per_sum * most_sums;
 
   virtual ~Carrier() = default;
   virtual Transport transport() const = 0;

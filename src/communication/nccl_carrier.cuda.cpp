@@ -132,7 +132,7 @@ class NcclCarrier : public Carrier {
 
   ncclComm_t communicator_;
   std::atomic<bool> abandoned_ = false;
-  Buffer packed_{sizeof(std::int64_t) * exact::words_per_sum * most_sums};
+  Buffer packed_{most_sum_bytes};
 };
 
 }  // namespace

@@ -43,7 +43,7 @@ class PeerCarrier : public Carrier {
 
  private:
   static constexpr std::size_t pigeonhole_bytes = std::size_t{1} << 19;
-  static_assert(pigeonhole_bytes >= sizeof(std::int64_t) * exact::words_per_sum * most_sums);
+  static_assert(pigeonhole_bytes >= most_sum_bytes);
 
   // Each rank has one for what each rank sends it in a sum or a gather.
   struct Pigeonhole {

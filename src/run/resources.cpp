@@ -1,5 +1,6 @@
 #include "run/resources.h"
 
+#include "communication/carrier.h"
 #include "dirac/dirac_fields.h"
 #include "lattice/process_grid.h"
 #include "lattice/reorder.h"
@@ -46,7 +47,10 @@ std::size_t estimate_field_memory(const Input& input, const Partition& partition
   if (space.multigrid)
     bytes +=
         multigrid::Multigrid::kept_bytes(partition, multigrid::choose_layout(partition, input.hmc.multigrid));
-  for (const std::size_t face : halo_capacities(rank.geometry)) bytes += 2 * face;  // inbox and outbox
+  const FaceSizes faces = halo_capacities(rank.geometry);
+  for (const std::size_t face : faces) bytes += 2 * face;  // inbox and outbox
+  // NCCL's route packs its sums, and a job learns only at its start whether it takes that route.
+  if (gpu && faces != FaceSizes{}) bytes += Carrier::most_sum_bytes;
   return bytes;
 }
 

@@ -179,6 +179,17 @@ TEST(Resources, FieldsTakeMemoryByTheirVolume) {
   EXPECT_LT(bytes(2), 1 << 20);
 }
 
+TEST(Resources, AGpuWithHalosHasRoomForTheSumsOfNccl) {
+  const auto more_than_a_cpu = [](const std::string& halos) {
+    const Input input =
+        plain_with({"solver.method=cg", "solver.precision=half", "lattice.self_halo=" + halos});
+    return estimate_field_memory(input, {{4, 4, 4, 8}}, true) -
+           estimate_field_memory(input, {{4, 4, 4, 8}}, false);
+  };
+  EXPECT_EQ(more_than_a_cpu("[]"), 0U);
+  EXPECT_EQ(more_than_a_cpu("[t]"), 192U * 1024);
+}
+
 TEST(Overrides, ReachKeysElementsAndNames) {
   const Input input =
       plain_with({"integrator.levels.3.steps=5", "lattice.size[3]=96", "action.monomials.0.name=first",
