@@ -64,8 +64,9 @@ bool is_long_test() { return std::getenv("TREFOIL_TEST_LONG") != nullptr; }
 std::string program() { return std::filesystem::absolute(setting("TREFOIL_TEST_PROGRAM", TREFOIL_PROGRAM)); }
 
 Words backend_options() {
-  return Words{"--backend", setting("TREFOIL_TEST_BACKEND", "cpu")} +
-         words_of(setting("TREFOIL_TEST_FLAGS", ""));
+  Words options{"--backend", setting("TREFOIL_TEST_BACKEND", "cpu")};
+  if (options.back() == "cuda") options.emplace_back("--share-gpu");  // a test may have more ranks than GPUs
+  return options + words_of(setting("TREFOIL_TEST_FLAGS", ""));
 }
 
 Words launcher(int ranks) {

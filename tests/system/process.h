@@ -2,7 +2,7 @@
 //   TREFOIL_TEST_PROGRAM    the executable
 //   TREFOIL_TEST_DATA       the folder tests/data
 //   TREFOIL_TEST_BACKEND    cpu (the default) or cuda
-//   TREFOIL_TEST_FLAGS      more options for `run` and `measure`, such as "--share-gpu --transport staged"
+//   TREFOIL_TEST_FLAGS      more options for `run` and `measure`, such as "--transport staged"
 //   TREFOIL_TEST_MPIRUN     the launcher and its options
 //   TREFOIL_TEST_LONG       if set, 100 kills, longer chains, larger lattices and more reference runs
 #pragma once
