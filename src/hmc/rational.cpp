@@ -26,10 +26,12 @@ System RationalBase::pole_system(const std::vector<double>& roots, const std::ve
 
 std::vector<Spinor> RationalBase::solve_poles(const std::vector<double>& roots,
                                               const std::vector<double>& bounds, const Spinor& v,
-                                              SolverWork& work) {
+                                              SolverWork& work, bool may_smooth) {
   std::vector<Spinor> solutions;
-  solver().solve(
-      pole_system(roots, bounds, v, work, [&](std::vector<Spinor> x) { solutions = std::move(x); }));
+  System system =
+      pole_system(roots, bounds, v, work, [&](std::vector<Spinor> x) { solutions = std::move(x); });
+  system.goal.shortcuts = shortcuts() && may_smooth;  // the only shortcut of multi-shift CG
+  solver().solve(system);
   return solutions;
 }
 
@@ -54,12 +56,8 @@ Spinor Rational::make_pseudofermion(const Spinor& eta, SolverWork& work) {
     weights.push_back(std::abs(poles_.q[j]) / std::sqrt(range().low / high + poles_.nu[j] * poles_.nu[j]));
   }
   const double bound = action_goal().bound(std::sqrt(norm2(eta)));
-  std::vector<Spinor> x;
-  System system = pole_system(poles_.nu, bounds_by_weight(weights, bound), eta, work,
-                              [&](std::vector<Spinor> solutions) { x = std::move(solutions); });
   // A residual's part along eta moves dH at first order, and smoothing would leave more of that part.
-  system.goal.shortcuts = false;
-  solver().solve(system);
+  const auto x = solve_poles(poles_.nu, bounds_by_weight(weights, bound), eta, work, /*may_smooth=*/false);
   Spinor phi = eta.clone();
   Spinor under_k = eta.like();
   under_k.clear();

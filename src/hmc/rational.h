@@ -18,7 +18,7 @@ class RationalBase : public Monomial {
   System pole_system(const std::vector<double>& roots, const std::vector<double>& bounds, const Spinor& v,
                      SolverWork& work, std::function<void(std::vector<Spinor>)> then);
   std::vector<Spinor> solve_poles(const std::vector<double>& roots, const std::vector<double>& bounds,
-                                  const Spinor& v, SolverWork& work);
+                                  const Spinor& v, SolverWork& work, bool may_smooth = true);
 
  private:
   RationalRange range_;
