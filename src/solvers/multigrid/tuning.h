@@ -1,4 +1,4 @@
-// The constants of the method, from scans on an H200 (docs/multigrid.md).
+// The constants of the method, from scans on an H100 and an H200 (docs/multigrid.md).
 #pragma once
 
 #include <cmath>
@@ -20,7 +20,7 @@ struct Smoother {
 
 struct Tuning {
   Smoother fine{6, 0.5, 2.0};
-  Smoother coarse{2, 0.3, 1.2};
+  Smoother coarse{1, 0.1, 1.2};    // a second step saves GCR fewer steps than it costs
   Smoother coarsest{6, 0.5, 1.5};  // if it is too large to be inverted
 
   // GCR on the first coarse level takes the steps that brought this drop in the cycle before.
@@ -50,7 +50,7 @@ struct Tuning {
   double improvement_twist = 0.0005;
   double improvement_twist_times_sites = 330;
   double largest_improvement_twist = 0.05;
-  int improvement_steps = 8;  // of GCR on the first coarse level
+  int improvement_steps = 10;  // of GCR on the first coarse level
 
   // Rates are outer iterations for each digit.
   double usual_rate = 3.3;
