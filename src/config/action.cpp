@@ -91,6 +91,10 @@ void find_pole_flaws(const Tally& tally, std::vector<Flaw>& flaws) {
                             power == 0 ? which + " missing: no rational monomial covers that range"
                                        : fmt::format("{} in {} monomials, which overlap", which, power)));
   }
+  if (tally.corrections.power == 0 && tally.quark.rational && tally.quark.rational->floor) {
+    flaws.push_back({"action.quarks." + name + ".rational.floor",
+                     "the modes below the range need a monomial of type correction"});
+  }
   if (tally.corrections.power > 1) {
     flaws.push_back(flaw_at(tally.corrections, "",
                             fmt::format("'{}' has {} corrections", name, tally.corrections.power)));

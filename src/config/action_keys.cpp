@@ -97,9 +97,9 @@ Binding level_keys(IntegratorLevel& level) {
                                         {"abadaba", abadaba},
                                         {"tapered", tapered},
                                         {"taperedfg", tapered_fg}}),
-          "2mnfg, abadaba and taperedfg have a force gradient; 2mnposition and abadaba begin with a link "
-          "update. "
-          "The tapered schemes are for the outermost level, and take at least 3 steps."),
+          "2mnfg, abadaba and taperedfg have a force gradient; 2mnposition, abadaba and the tapered schemes "
+          "begin with a link update. The tapered ones are for the outermost level, and take at least 6 "
+          "steps."),
       Key("steps", integer(level.steps, 1, 1'000'000), "Steps for each call from the level above.")
           .required(),
       Key("lambda", real(level.lambda, {0, 1}), "The parameter of the 2mn schemes; the others ignore it.")

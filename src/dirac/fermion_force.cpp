@@ -27,12 +27,24 @@ const Buffer& FermionForce::insertions() {
 }
 
 void FermionForce::add_bilinear(const SchurOperator& q, const Spinor& x, const Spinor& y, double weight) {
+  Spinor l_even = x.like(Parity::even);
+  q.adjoint().apply_even(l_even, x);
+  add_extended(q, x, l_even, y, weight);
+}
+
+void FermionForce::add_square(const SchurOperator& q, const Spinor& x, double weight) {
+  Spinor l_even = x.like(Parity::even);
+  Spinor y = x.like();
+  q.adjoint().apply(y, x, l_even);
+  add_extended(q, x, l_even, y, weight);
+}
+
+void FermionForce::add_extended(const SchurOperator& q, const Spinor& x, const Spinor& l_even,
+                                const Spinor& y, double weight) {
   const Lattice& lattice = x.lattice();
   const DiracParameters& quark = q.parameters();
   for (const Spinor* field : {&x, &y}) field->require({.flavours = quark.flavours});
-  Spinor l_even = x.like(Parity::even);
   Spinor r_even = y.like(Parity::even);
-  q.adjoint().apply_even(l_even, x);
   q.apply_even(r_even, y);
 
   const auto add_hopping = [&](Parity parity, const Spinor& near, const Spinor& far) {

@@ -14,6 +14,8 @@ class FermionForce {
 
   // weight * the derivative of Re(X^+ Q Y) at fixed X and Y.
   void add_bilinear(const SchurOperator& q, const Spinor& x, const Spinor& y, double weight);
+  // The same at Y = Q^+ X.
+  void add_square(const SchurOperator& q, const Spinor& x, double weight);
 
   // weight * the derivative of even_log_determinant(q).
   void add_log_determinant(const SchurOperator& q, double weight);
@@ -24,6 +26,9 @@ class FermionForce {
 
  private:
   const Buffer& insertions();
+  // `l_even` is the even part that Q^+ gives to X.
+  void add_extended(const SchurOperator& q, const Spinor& x, const Spinor& l_even, const Spinor& y,
+                    double weight);
 
   MomentumField* momenta_;
   Buffer insertions_;

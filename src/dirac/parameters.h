@@ -10,6 +10,9 @@ struct RationalRange {
   int degree = 0;
   double low = 0;
   double high = 0;
+  std::optional<double> floor{};  // modes from here up to `low` are left to the correction
+
+  double lowest_allowed() const { return floor.value_or(low); }
 };
 
 // Masses are the papers' a mu; the operators use 2 kappa times them.

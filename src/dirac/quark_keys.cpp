@@ -15,10 +15,17 @@ Binding rational_keys(RationalRange& r) {
     if (!(r.low < r.high)) refuse(node, "the lower bound comes first, and must be below the upper one");
     if (r.low < 1e-16 * r.high) refuse(node, "the lower bound must be at least 1e-16 of the upper one");
   };
+  const auto check_floor = [&r](const Node& node) {
+    if (r.lowest_allowed() > r.low) refuse(node, "it must not lie above the lower bound of the range");
+  };
   return mapping({
       Key("degree", integer(r.degree, 1, max_degree), "The number of poles.").required(),
       Key("range", then(range, check), "Bounds on the spectrum of the squared even-odd operator, unscaled.")
           .required(),
+      Key("floor", then(optional(r.floor, [](double& floor) { return real(floor, positive); }), check_floor),
+          "Lets the spectrum reach down to here. The correction alone then takes the few modes below the "
+          "range, so fewer poles will do.")
+          .otherwise("the range's lower bound"),
   });
 }
 

@@ -48,7 +48,7 @@ void Monomial::naming_the_range(const std::function<void()>& job) const {
     if (!range) throw;
     throw NumericalError(fmt::format(
         "{}. Check that action.quarks.{}.rational.range, [{:g}, {:g}], holds the spectrum{}", failure.what(),
-        spec_.quark.name, range->low, range->high,
+        spec_.quark.name, range->lowest_allowed(), range->high,
         spectrum_ ? fmt::format(", which reaches [{:.4g}, {:.4g}]", spectrum_->low, spectrum_->high) : ""));
   }
 }
@@ -78,8 +78,7 @@ SolveGoal Monomial::force_goal(ForceUse use, double weight) const {
 double Monomial::action_error(const Spinor& field) const {
   if (!shortcuts()) return 0;
   const double norm = std::sqrt(norm2(field));
-  constexpr double share = 0.01;
-  return share * action_goal().bound(norm) * norm;
+  return action_error_over_tolerance * action_goal().bound(norm) * norm;
 }
 
 // On a smaller lattice the heat baths, probes and final actions take no time worth saving.

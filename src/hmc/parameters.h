@@ -45,11 +45,11 @@ constexpr bool has_lambda(Scheme scheme) {
 constexpr bool has_force_gradient(Scheme scheme) {
   return scheme == Scheme::two_mn_fg || scheme == Scheme::abadaba || scheme == Scheme::tapered_fg;
 }
-constexpr bool begins_with_drift(Scheme scheme) {
-  return scheme == Scheme::two_mn_position || scheme == Scheme::abadaba;
-}
 constexpr bool is_tapered(Scheme scheme) { return scheme == Scheme::tapered || scheme == Scheme::tapered_fg; }
-constexpr int fewest_steps(Scheme scheme) { return is_tapered(scheme) ? 3 : 1; }
+constexpr bool begins_with_drift(Scheme scheme) {
+  return scheme == Scheme::two_mn_position || scheme == Scheme::abadaba || is_tapered(scheme);
+}
+constexpr int fewest_steps(Scheme scheme) { return is_tapered(scheme) ? 6 : 1; }
 
 struct IntegratorLevel {
   Scheme scheme = Scheme::two_mn;

@@ -53,7 +53,8 @@ Spinor Rational::make_pseudofermion(const Spinor& eta, SolverWork& work) {
   const double high = range().high;
   std::vector<double> weights;
   for (std::size_t j = 0; j < poles_.nu.size(); ++j) {
-    weights.push_back(std::abs(poles_.q[j]) / std::sqrt(range().low / high + poles_.nu[j] * poles_.nu[j]));
+    weights.push_back(std::abs(poles_.q[j]) /
+                      std::sqrt(range().lowest_allowed() / high + poles_.nu[j] * poles_.nu[j]));
   }
   const double bound = action_goal().bound(std::sqrt(norm2(eta)));
   // A residual's part along eta moves dH at first order, and smoothing would leave more of that part.
@@ -77,7 +78,7 @@ std::vector<double> Rational::action_bounds() const {
   const double error = action_error() / static_cast<double>(poles_.mu.size());
   std::vector<double> bounds;
   for (std::size_t j = 0; j < poles_.mu.size(); ++j) {
-    const double gap = range().low / range().high + poles_.mu[j] * poles_.mu[j];
+    const double gap = range().lowest_allowed() / range().high + poles_.mu[j] * poles_.mu[j];
     bounds.push_back(std::max(bound, std::sqrt(error * gap / poles_.r[j])));
   }
   return bounds;
@@ -110,7 +111,7 @@ std::vector<double> Rational::force_bounds(double bound) const {
   }
   std::vector<double> weights;
   for (std::size_t j = 0; j < poles_.mu.size(); ++j)
-    weights.push_back(poles_.r[j] / (range().low / range().high + poles_.mu[j] * poles_.mu[j]));
+    weights.push_back(poles_.r[j] / (range().lowest_allowed() / range().high + poles_.mu[j] * poles_.mu[j]));
   return bounds_by_weight(weights, bound);
 }
 
@@ -120,12 +121,12 @@ System Rational::pseudofermion_force(FermionForce& force, double weight, SolverW
   const auto bounds = force_bounds(force_goal(use, weight).bound(std::sqrt(norm2(phi))));
   const bool gives_action = wants_action(use) && !spec().polynomial &&
                             std::ranges::equal(bounds, action_bounds(), std::less_equal{});
-  System system = pole_system(
-      poles_.mu, bounds, phi, work, [this, &force, weight, gives_action](const std::vector<Spinor>& x) {
-        if (gives_action) note_action(action_from(x));
-        for (std::size_t j = 0; j < x.size(); ++j)
-          force.add_bilinear(q(), x[j], q().adjoint()(x[j]), -2 * range().high * poles_.r[j] * weight);
-      });
+  System system = pole_system(poles_.mu, bounds, phi, work,
+                              [this, &force, weight, gives_action](const std::vector<Spinor>& x) {
+                                if (gives_action) note_action(action_from(x));
+                                for (std::size_t j = 0; j < x.size(); ++j)
+                                  force.add_square(q(), x[j], -2 * range().high * poles_.r[j] * weight);
+                              });
   if (const auto& ends = spec().polynomial)
     std::get<ShiftedInverses>(system.task).polynomial = {(*ends)[0], (*ends)[1]};
   return system;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -19,34 +21,43 @@ struct SchemeWeights {
   std::map<std::size_t, double> divisors{};
 };
 
-constexpr double third_tapered_kick = 1.5708542650859318;
+// A tapered scheme has kicks of weight 1 from the time `first_even_kick` on, in units of its step h, and
+// three others before them. Its end mirrors that.
+struct TaperedKick {
+  double time;
+  double weight;
+  double displacement;  // over h^2 / 12
+};
+constexpr double first_even_kick = 2.88;
+constexpr std::array<TaperedKick, 3> tapered_end{{{0.208, 0.5103556514982279, 0.3101047196349237},
+                                                  {0.935, 0.8825469399909176, 0.7745},
+                                                  {1.8835, 0.9870974085108544, 0.9695}}};
 
-// Leapfrog's kicks are the trapezoidal rule for the power p.F, whose error comes from the two ends alone
-// (Euler and Maclaurin). So, as in Alpert's rules, the second kick moves to x and the third to a, in units of
-// the step h. With the Bernoulli polynomials B, the conditions sum w x^k = B_(k+1)(a) / (k + 1) for k = 0 to
-// 3 fix both and the first two weights. They are returned for all steps together, as if those were one.
+// Even kicks are the trapezoidal rule for the power p.F, whose error comes from the two ends alone (Euler and
+// Maclaurin). As in Alpert's rules, the weights w at the times x remove it up to h^4: with a =
+// first_even_kick and the Bernoulli polynomials B, sum w x^k = B_(k+1)(a) / (k + 1) for k = 0 to 2.
 //
 // That leaves an error in F^2. A kick that takes the momentum from u F behind the exact one to v F ahead adds
-// (u^3 + v^3) / 6 to its coefficient, and a displacement d takes (u + v) d / 2 away.
+// (u^3 + v^3) / 6 to its coefficient, and a displacement d takes (u + v) d / 2 away. The first displacement
+// makes the sum vanish. The numbers with few digits are free. They minimise var(dH), at 11 to 17 steps, for
+// weak springs on a bath of oscillators with the frequencies of 24^3 x 48.
+//
+// The weights are returned for all steps together, as if those were one.
 SchemeWeights tapered_weights(const IntegratorLevel& level) {
-  constexpr double x = 0.6020123900477249;
-  constexpr double a = third_tapered_kick;
-  constexpr double first = 0.1876535691375506;
-  constexpr double second = a - 0.5 - first;
-  const int last = level.steps;
   const double h = 1 / full_steps(level);
-  SchemeWeights weights{std::vector(last + 1, h), std::vector(last, h)};
-  auto& [kicks, calls, divisors] = weights;
-  kicks[0] = kicks[last] = first * h;
-  kicks[1] = kicks[last - 1] = second * h;
-  calls[0] = calls[last - 1] = x * h;
-  calls[1] = calls[last - 2] = (last == 3 ? 2 * (a - x) - 1 : a - x) * h;
-  if (!has_force_gradient(level.scheme)) return weights;
-
-  // The first kick has so small a share that the second takes it over.
-  const double cubes = std::pow(first, 3) + std::pow(x - first, 3) + std::pow(first + second - x, 3);
-  for (int kick = 2; kick < last - 1; ++kick) divisors[kick] = 12 / (h * h);
-  divisors[1] = divisors[last - 1] = 3 * second / (cubes * h * h);
+  SchemeWeights weights{{0}, {}};
+  double time = 0;
+  for (int kick = 0; kick < level.steps; ++kick) {
+    const int from_end = std::min(kick, level.steps - 1 - kick);
+    const int even = from_end - static_cast<int>(tapered_end.size());
+    const TaperedKick shape = even < 0 ? tapered_end[from_end] : TaperedKick{first_even_kick + even, 1, 1};
+    const double next = kick == from_end ? shape.time * h : 1 - shape.time * h;
+    if (has_force_gradient(level.scheme)) weights.divisors[kick + 1] = 12 / (shape.displacement * h * h);
+    weights.kicks.push_back(shape.weight * h);
+    weights.calls.push_back(next - std::exchange(time, next));
+  }
+  weights.kicks.push_back(0);
+  weights.calls.push_back(1 - time);
   return weights;
 }
 
@@ -142,7 +153,7 @@ class Flattener {
 }  // namespace
 
 double full_steps(const IntegratorLevel& level) {
-  return level.steps + (is_tapered(level.scheme) ? 2 * (third_tapered_kick - 2) : 0);
+  return level.steps + (is_tapered(level.scheme) ? 2 * (first_even_kick - tapered_end.size()) - 1 : 0);
 }
 
 void require_feasible(const Integrator& integrator) {

@@ -24,7 +24,10 @@ constexpr double largest_probe_slack = 1000;
 constexpr double stiffest_determinant = 400;
 constexpr double stiffest_rational = 40;
 // Any polynomial keeps the step exact, so there only the acceptance limits it.
-constexpr double polynomial_probe_slack = 100;
+constexpr double polynomial_probe_slack = 200;
+
+// With shortcuts, the error of an action is at most this times its tolerance and |phi|^2.
+constexpr double action_error_over_tolerance = 0.01;
 
 // The forces that are added to `momenta` on one field of links.
 struct Kick {

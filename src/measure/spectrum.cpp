@@ -114,10 +114,10 @@ void SpectrumMonitor::measure(Measurement& out, const Watched& watched, const Oc
       range = spectrum_of(quark, watched);
       out.rows.push_back({quark.name + "/lowest", {range.low}});
       out.rows.push_back({quark.name + "/highest", {range.high}});
-      if (range.low < bounds.low || range.high > bounds.high) {
+      if (range.low < bounds.lowest_allowed() || range.high > bounds.high) {
         log::warning(
             "the spectrum of '{}' after trajectory {}, [{:.4g}, {:.4g}], leaves its rational range [{}, {}]",
-            quark.name, out.trajectory, range.low, range.high, bounds.low, bounds.high);
+            quark.name, out.trajectory, range.low, range.high, bounds.lowest_allowed(), bounds.high);
       }
     }
     // tmLQCD scales a doublet's spectrum to an upper bound of 1, and counts eight digits without the sign.
@@ -125,7 +125,7 @@ void SpectrumMonitor::measure(Measurement& out, const Watched& watched, const Oc
     out.texts.push_back(
         {fmt::format("monomial-{:02d}.data", each.file),
          fmt::format("{:0{}d} {:.5e} {:.5e} {:.5e} {:.5e}\n", out.trajectory, out.trajectory < 0 ? 9 : 8,
-                     range.low / unit, range.high / unit, bounds.low / unit, bounds.high / unit),
+                     range.low / unit, range.high / unit, bounds.lowest_allowed() / unit, bounds.high / unit),
          true});
   }
 }

@@ -32,12 +32,16 @@ void guard_spectrum(const HmcSpec& spec, const TrajectoryRecord& record, OutOfRa
   }
   for (const auto& [name, spectrum] : quarks) {
     const auto& [range, seen] = spectrum;
-    if (seen.low >= range.low && seen.high <= range.high) continue;
+    const bool holds_low_end = seen.low >= range.lowest_allowed();
+    if (holds_low_end && seen.high <= range.high) continue;
+    const double low =
+        range.floor && holds_low_end ? range.low : std::min(range.low, seen.low / margin_below);
     const std::string message = fmt::format(
         "the spectrum of quark {0} reaches [{1:.4g}, {2:.4g}], outside its rational range [{3:g}, {4:g}]. "
-        "Try action.quarks.{0}.rational.range: [{5:.3g}, {6:.3g}]",
-        name, seen.low, seen.high, range.low, range.high, std::min(range.low, seen.low / margin_below),
-        std::max(range.high, seen.high * margin_above));
+        "Try action.quarks.{0}.rational.range: [{5:.3g}, {6:.3g}]{7}",
+        name, seen.low, seen.high, range.lowest_allowed(), range.high, low,
+        std::max(range.high, seen.high * margin_above),
+        range.floor && !holds_low_end ? ", and no floor" : "");
     if (policy == OutOfRange::stop && !record.thermalising) throw NumericalError(message);
     log::warning("trajectory {}: {}", record.number, message);
   }

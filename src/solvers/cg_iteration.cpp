@@ -28,9 +28,11 @@ constexpr Factors first_alone{.first = 1, .second = 0};
 constexpr Factors their_sum{.first = 1, .second = 1};
 constexpr Factors their_difference{.first = 1, .second = -1};
 
-// How far the residual may fall before rounding in this precision has parted it from the true one.
-constexpr double reliable_drop(Precision precision) {
-  return precision == Precision::half ? 0.1 : precision == Precision::single ? 1e-3 : 1e-16;
+// How far the residual may fall before rounding in this precision has parted it from the true one. In 16 bits
+// a heavy mass allows more, as the gap goes with the inverse of the least singular value.
+double reliable_drop(Precision precision, double singular_value) {
+  if (precision != Precision::half) return precision == Precision::single ? 1e-3 : 1e-16;
+  return std::max(3e-4 / std::max(singular_value, 3e-3), 3e-3);
 }
 
 // Half of the turns that are left at the present rate: the device is kept busy, and few launches are skipped.
@@ -140,7 +142,9 @@ double CgIteration::narrow_gap(double gap2, double goal2) {
 
 void CgIteration::run(const Spinor& residual, double norm, double bound) {
   const CgState before = seen_;
-  const double drop = reliable_drop(residual_.precision()) * (before.iterations == 0 ? first_extra_drop : 1);
+  const double singular_value = x_->flavours() == 1 ? least_singular_value(q_.parameters()) : 0;
+  const double drop = before.iterations == 0 ? first_extra_drop * reliable_drop(residual_.precision(), 0)
+                                             : reliable_drop(residual_.precision(), singular_value);
   assign(spare_.reused_for(Parity::odd), residual, 1 / unit_);
   const auto [true2, overlap] = recombine(half_way_, spare_, ring_[seen_.last_slot], first_alone, &q_);
   const bool was_smoothed = before.step_share <= nearly_whole_step;

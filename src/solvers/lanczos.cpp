@@ -27,15 +27,16 @@ void launch_followers(std::span<const Follower> followers, const std::vector<Spi
   }
   for (const Follower& follower : followers) {
     follower.x->require(ring.front().shape(Precision::full));
-    follower.p->require(ring.front().shape(started_in));
-    auto& entry = kernel.entries[kernel.count];
-    entry.x = {writable(follower.x->write().tiles).data};
-    entry.p = {writable(follower.p->write<started_in>().tiles).data};
+    auto& entry = kernel.entries[kernel.count] = {{writable(follower.x->write().tiles).data}, {}, {}, {}};
+    if (follower.p != nullptr) {
+      follower.p->require(ring.front().shape(started_in));
+      entry.p = {writable(follower.p->write<started_in>().tiles).data};
+    }
     const double unit = std::abs(std::ranges::max(follower.step, {}, [](double s) { return std::abs(s); }));
     kernel.units[kernel.count] = unit;
     for (int j = 0; j < kernel.steps; ++j) {
       entry.step[j] = static_cast<Real>(unit > 0 ? follower.step[j] / unit : 0);
-      entry.carry[j] = static_cast<Real>(follower.carry[j]);
+      if (follower.p != nullptr) entry.carry[j] = static_cast<Real>(follower.carry[j]);
     }
     if (++kernel.count == Kernel::most_followers || &follower == &followers.back()) {
       launch(kernel, Kernel::pairs_per_site * static_cast<int>(padded_to_tiles(kernel.sites)));

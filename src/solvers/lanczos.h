@@ -23,12 +23,12 @@ struct LanczosState;
 // A follower is a pair of fields that is built from the orthonormal Lanczos vectors v_j, and has no effect on
 // them. So it can be brought up to date for several steps at once:
 //   x += step_j p,   then p = v_{j+1} - carry_j p
-// Those of a shifted system are its solution and search direction.
+// Those of a shifted system are its solution and search direction. Without p and carry, x += step_j v_{j+1}.
 struct Follower {
-  Spinor* x;  // double precision
-  Spinor* p;  // the precision that the process started in
-  std::vector<double> step;
-  std::vector<double> carry;
+  Spinor* x;            // double precision
+  Spinor* p = nullptr;  // the precision that the process started in
+  std::vector<double> step{};
+  std::vector<double> carry{};
 };
 
 class Lanczos {

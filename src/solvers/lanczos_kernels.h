@@ -59,8 +59,9 @@ struct UpdateFollowers {
   static constexpr int most_followers = 10;
   static std::string name() { return kernel_name("shifted solutions", P); }
   Cost cost() const {
-    return {SpinorView<P>::site_bytes / 6.0 * steps + (2.0 * Pairs::site_bytes + 64) * count,
-            20.0 * steps * count};
+    const double directions = entries[0].p.data == nullptr ? 0 : count;
+    return {SpinorView<P>::site_bytes / 6.0 * steps + 64.0 * count + 2 * Pairs::site_bytes * directions,
+            steps * (12.0 * count + 8 * directions)};
   }
 
   struct Entry {
@@ -80,16 +81,22 @@ struct UpdateFollowers {
     TREFOIL_NO_UNROLL
     for (int i = 0; i < count; ++i) {
       const Entry& entry = entries[i];
-      auto p = entry.p.load(item);
       auto x = entry.x.load(item);
       std::array<Complex<Real>, 2> gain{};
-      TREFOIL_UNROLL
-      for (int j = 0; j < ring_size; ++j) {
-        if (j >= steps) break;
-        gain = {mad(entry.step[j], p[0], gain[0]), mad(entry.step[j], p[1], gain[1])};
-        p = {mad(-entry.carry[j], p[0], v[j][0]), mad(-entry.carry[j], p[1], v[j][1])};
+      if (entry.p.data == nullptr) {
+        TREFOIL_UNROLL
+        for (int j = 0; j < ring_size; ++j)
+          gain = {mad(entry.step[j], v[j][0], gain[0]), mad(entry.step[j], v[j][1], gain[1])};
+      } else {
+        auto p = entry.p.load(item);
+        TREFOIL_UNROLL
+        for (int j = 0; j < ring_size; ++j) {
+          if (j >= steps) break;
+          gain = {mad(entry.step[j], p[0], gain[0]), mad(entry.step[j], p[1], gain[1])};
+          p = {mad(-entry.carry[j], p[0], v[j][0]), mad(-entry.carry[j], p[1], v[j][1])};
+        }
+        entry.p.store(item, p);
       }
-      entry.p.store(item, p);
       entry.x.store(item, std::array{mad(units[i], complex_cast<double>(gain[0]), x[0]),
                                      mad(units[i], complex_cast<double>(gain[1]), x[1])});
     }

@@ -15,9 +15,9 @@ namespace trefoil {
 namespace {
 
 // The residual from which 16 bits serve. Their rounding is no smooth function of the links, so it shows in
-// ddH. From here on it is about 1 % of the polynomial's own error (docs/data/polynomial-errors.txt).
+// ddH. From here on it is under 1 % of the polynomial's own error (docs/data/polynomial-errors.txt).
 double late_residual(double tolerance) {
-  constexpr double over_tolerance = 100;
+  constexpr double over_tolerance = 50;
   constexpr double largest = 0.4;  // the first steps, which take in the bulk of the modes, weigh far more
   constexpr double rough_tolerance = 0.05;
   return tolerance >= rough_tolerance ? 1 : std::min(over_tolerance * tolerance, largest);
@@ -67,27 +67,26 @@ MultiShiftSolution sum_series(const SchurOperator& q, std::span<const Pole> pole
   if (!(terms <= goal.max_iterations))
     throw NumericalError(fmt::format("the polynomial needs more than {} steps", goal.max_iterations));
 
-  MultiShiftSolution solution = MultiShiftSolution::zeros_like(b, poles.size());
+  MultiShiftSolution solution;
+  for (const PoleSeries& each : series) assign(solution.x.emplace_back(b.like()), b, each.coefficient(0));
   Lanczos lanczos(q, b, source_norm, goal.precision, interval);
-  std::vector<Spinor> last_vectors;
-  for (std::size_t j = 0; j < poles.size(); ++j) last_vectors.push_back(lanczos.first_vector());
   const auto sum_up_to = [&](double end) {
     for (int first = lanczos.steps(); first < end; first = lanczos.steps()) {
       const int steps = lanczos.advance(static_cast<int>(end) - first);
       std::vector<Follower> followers;
       for (std::size_t j = 0; j < poles.size(); ++j) {
-        if (first >= series[j].terms()) continue;
-        Follower& follower = followers.emplace_back(
-            Follower{&solution.x[j], &last_vectors[j], {}, std::vector<double>(steps)});
-        for (int k = first; k < first + steps; ++k)
+        if (first + 1 >= series[j].terms()) continue;
+        Follower& follower = followers.emplace_back(Follower{&solution.x[j]});
+        for (int k = first + 1; k <= first + steps; ++k)
           follower.step.push_back(source_norm * series[j].coefficient(k));
       }
       lanczos.update(followers);
     }
   };
-  sum_up_to(early_steps);
-  if (lanczos.precision() != goal.precision && early_steps < terms) lanczos.round_to_half();
-  sum_up_to(terms);
+  const double degree = terms - 1;
+  sum_up_to(std::min(early_steps, degree));
+  if (lanczos.precision() != goal.precision && early_steps < degree) lanczos.round_to_half();
+  sum_up_to(degree);
   work.iterations += lanczos.steps();
   return solution;
 }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "device/backend.h"
+#include "dirac/parameters.h"
 #include "solvers/parameters.h"
 
 namespace trefoil {
@@ -35,6 +36,11 @@ struct SpectralRange {
 
 // That of Gaussian noise on the odd sites: 12 components each, of variance 1.
 inline double usual_source_norm(std::int64_t volume) { return std::sqrt(6 * static_cast<double>(volume)); }
+
+// A lower bound for one flavour's Q, from its twist.
+inline double least_singular_value(const DiracParameters& quark) {
+  return quark.twist * quark.rho >= 0 ? std::abs(quark.twist + quark.rho) : 0;
+}
 
 // No residual in double precision is smaller than this, relative to its source.
 constexpr double smallest_residual = std::numeric_limits<double>::epsilon();

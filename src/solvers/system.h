@@ -99,11 +99,6 @@ void solve_alone(const System& system);
 Spinor inverse_by_cg(const SchurOperator& q, const Spinor& b, const SolveGoal& goal, SolverWork& work,
                      const Spinor* guess = nullptr);
 
-// A lower bound for one flavour's Q, from its twist.
-inline double least_singular_value(const DiracParameters& quark) {
-  return quark.twist * quark.rho >= 0 ? std::abs(quark.twist + quark.rho) : 0;
-}
-
 // D psi = b is Q psi_o = gamma_5 (b_o + H A_e^-1 b_e), and psi_e = A_e^-1 (b_e + H psi_o). The first function
 // replaces b_o by that source of Q.
 void eliminate_even_sites(const SchurOperator& q, FullSpinor& b);

@@ -1,1 +1,1 @@
-trefoil_layer(tune USES analysis run LIBRARIES nlohmann_json::nlohmann_json)
+trefoil_layer(tune USES analysis run LIBRARIES nlohmann_json::nlohmann_json Eigen3::Eigen)

@@ -11,15 +11,20 @@
 namespace trefoil::tune {
 namespace {
 
-// The effective mass grows by about this factor from one rung to the next, up to a mass of order 1.
-constexpr double rung_ratio = 2.1;
+// The effective mass grows by about this factor from one rung to the next, up to a mass of order 1. A
+// tapered level does best with ratios of two rungs.
+constexpr double rung_ratio = 1.75;
 constexpr double heaviest_rung = 1.2;
-constexpr int most_rungs = 12;
-constexpr int most_rungs_in_a_ratio = 5;
+constexpr int most_rungs = 14;
+constexpr int most_rungs_in_a_ratio = 6;
 constexpr int most_pole_groups = 8;
 // CG bounds the residual of Q Q^+, and multigrid that of Q. At one tolerance the error of CG's force is
 // larger by this number over the lowest singular value, as measured on 24^3 x 48.
 constexpr double cg_error_over_multigrid_error = 1.8;
+// Vectors that have followed the links leave more of a residual in the modes below this singular value. For
+// a mass as light, the error then grows by up to this factor (docs/data/force-errors.txt).
+constexpr double stale_modes = 0.004;
+constexpr double staleness = 4;
 
 using Split = TuningModel::Split;
 
@@ -163,7 +168,10 @@ int Candidates::narrowest_like(int candidate) const {
 double Candidates::multigrid_tolerance(int candidate) const {
   const double own = monomials[candidate].solver.force_tolerance;
   const double slack = multigrid_slacks[candidate];
-  return slack == 1 ? own : std::min(tidy(own * slack), loosest_tolerance);
+  if (slack == 1) return own;
+  const double lightest = cg_error_over_multigrid_error / slack;
+  const double growth = 1 + (staleness - 1) / (1 + std::pow(lightest / stale_modes, 2));
+  return std::min(tidy(own * slack / (reversible_excess_of_cg * growth)), loosest_tolerance);
 }
 
 bool takes_multigrid(const MonomialSpec& term, const Extents& lattice) {

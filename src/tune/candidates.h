@@ -21,12 +21,17 @@ struct Family {
 };
 
 constexpr double loosest_tolerance = 1e-4;  // of a force by CG or multigrid
+// CG makes nearly the same error on the way back: only a few per cent of it change with the rounding, or a
+// third where the last iteration does. Multigrid has other vectors by then. So CG's error may be this much
+// larger.
+constexpr double reversible_excess_of_cg = 8;
 
 struct Candidates {
   std::vector<MonomialSpec> monomials;  // the first is the gauge action
   std::vector<Family> families;         // of the fermions
   Plan input;                           // the input's own monomials are candidates too, though in no family
-  // A candidate's force tolerance is for CG. Multigrid leaves the same error at one that is looser by this.
+  // A candidate's force tolerance is for CG. Just after a set-up, multigrid leaves the same error at one that
+  // is looser by this.
   std::vector<double> multigrid_slacks;
 
   double multigrid_tolerance(int candidate) const;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "tune/acceptance.h"
+#include "tune/springs.h"
 
 namespace trefoil::tune {
 namespace {
@@ -26,7 +27,24 @@ constexpr double bulk_over_rms = 3;
 // trajectories on 24^3 x 48 with wide ratios, whose few stiff modes then make most of dH.
 constexpr double share_left_by_stiff_modes = 0.3;
 
+// The survey's stretch has no fermion forces, and a spring no harmonics. Higher frequencies make up for both;
+// the factor is fitted to docs/data/tapered-variances.txt.
+constexpr double faster_springs = 1.18;
+constexpr double limp_spring = 0.01;
+constexpr int most_kicks_of_springs = 32;  // beyond them the error goes as a power of the step
+
 double square(double x) { return x * x; }
+
+bool has_power(const ForceProfile& profile) { return std::ranges::min(profile.power_moments) > 0; }
+
+// Its moments obey m(k + 2) / m(k) = b^2 (a + k + 1)(a + k + 2).
+PowerSpectrum fit_spectrum(const ForceProfile& profile) {
+  const auto [m2, m4, m6] = profile.power_moments;
+  const auto pair_from = [](double n) { return n * (n + 1); };
+  double a = 2;  // an action is bounded, so its rate of change has no slow part
+  while (a < 40 && pair_from(a + 5) / pair_from(a + 3) > m6 * m2 / (m4 * m4)) a += 0.05;
+  return {a, std::pow(m6 / m2 / (pair_from(a + 3) * pair_from(a + 5)), 0.25)};
+}
 
 }  // namespace
 
@@ -34,7 +52,7 @@ double Prediction::acceptance() const { return acceptance_at_variance(variance);
 
 Model::Model(std::vector<ForceProfile> profiles, SharedCosts shared, double length)
     : profiles_(std::move(profiles)), shared_(shared), length_(length) {
-  for (const ForceProfile& profile : profiles_) spectra_.push_back(fit_spectrum(profile));
+  for (const ForceProfile& profile : profiles_) spectra_.push_back(sampled_spectrum(profile));
 }
 
 // Fine enough for the ripples of the response, whose period is 2 pi / length.
@@ -42,15 +60,10 @@ double Model::frequency(std::size_t index) const {
   return (static_cast<double>(index) + 0.5) / std::max(length_, 1.0);
 }
 
-// nu^a exp(-nu / b), whose moments obey m(k + 2) / m(k) = b^2 (a + k + 1)(a + k + 2).
-std::vector<double> Model::fit_spectrum(const ForceProfile& profile) const {
+std::vector<double> Model::sampled_spectrum(const ForceProfile& profile) const {
+  if (!has_power(profile)) return {};
   const auto [m2, m4, m6] = profile.power_moments;
-  if (!(m2 > 0 && m4 > 0 && m6 > 0)) return {};
-  const auto pair_from = [](double n) { return n * (n + 1); };
-  double a = 2;  // an action is bounded, so its rate of change has no slow part
-  while (a < 40 && pair_from(a + 5) / pair_from(a + 3) > m6 * m2 / (m4 * m4)) a += 0.05;
-  const double b = std::pow(m6 / m2 / (pair_from(a + 3) * pair_from(a + 5)), 0.25);
-
+  const auto [a, b] = fit_spectrum(profile);
   std::vector<double> spectrum;
   double second_moment = 0;
   for (std::size_t i = 0; frequency(i) < highest_frequency; ++i) {
@@ -75,16 +88,14 @@ Model::Rule& Model::rule(const IntegratorLevel& level, int steps) const {
   if (!is_new) return rule;
   rule.by_candidate.resize(profiles_.size());
   const StepShape& step_shape = shape(level);
-  const double step = length_ / full_steps({level.scheme, steps});
-  std::optional<Schedule> whole;
-  if (is_tapered(level.scheme)) whole.emplace(Integrator{1, {{level.scheme, steps}}});
+  const double step = length_ / steps;
+  rule.shape = &step_shape;
+  rule.step = step;
   for (std::size_t i = 0; frequency(i) < highest_frequency; ++i) {
     const double x = frequency(i) * step;
-    const double span = whole ? frequency(i) * length_ : x;  // of the part that repeats
-    const double all_steps = square(whole ? length_ : step * std::sin(steps * x / 2) / std::sin(x / 2));
-    const std::complex<double> error =
-        whole ? quadrature_error(*whole, span) : step_shape.quadrature_error(x);
-    const std::complex<double> integral = integral_of_wave(span);
+    const double all_steps = square(step * std::sin(steps * x / 2) / std::sin(x / 2));
+    const std::complex<double> error = step_shape.quadrature_error(x);
+    const std::complex<double> integral = integral_of_wave(x);
     rule.by_frequency.push_back(
         {all_steps * std::norm(error), all_steps * std::real(error * std::conj(integral)),
          all_steps * std::norm(integral), all_steps * std::norm(integral) * square(x * x)});
@@ -118,16 +129,50 @@ const Model::Response& Model::response(Rule& rule, int candidate) const {
 
 // dH = E - gamma eps^2 (the change of F^2), and d(F^2)/dt = 2 p.HF. The part of HF along F makes this a
 // multiple of the power; the rest, and the Hessians of the level's other monomials, add independent noise.
-void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int steps) const {
-  const StepShape& step_shape = shape(plan.integrator.levels[level]);
-  Rule& level_rule = rule(plan.integrator.levels[level], steps);
-  const double step = length_ / full_steps({plan.integrator.levels[level].scheme, steps});
+double Model::variance_of_even_steps(Rule& level_rule, int candidate, double hessians_squared) const {
+  const ForceProfile& profile = profiles_[candidate];
+  const StepShape& step_shape = *level_rule.shape;
+  const double step = level_rule.step;
   const double net = 2 * step_shape.gamma() * square(step);
   // What cancels in gamma does so only up to the variation of F^2 over a drift.
   const double uncancelled = 2 * step_shape.gross_gamma() * square(step);
-  const double gross = uncancelled / (12 * step_shape.drifts());
-  const double longest_drift = step_shape.longest_drift() * step;
+  const double gross = uncancelled / (12 * step_shape.drifts_per_step());
+  const double stiff =
+      uncancelled * share_left_by_stiff_modes * square(step_shape.longest_drift() * step) * profile.stiffness;
 
+  const Response& r = response(level_rule, candidate);
+  const double along = profile.curvature / profile.force_squared;
+  const double squared =
+      profile.curvature_squared / profile.force_squared + hessians_squared - profile.hessian_squared;
+  return r.error - 2 * net * along * r.mixed +
+         squared * ((square(net) + square(stiff)) * r.integral + square(gross) * r.higher_order);
+}
+
+// A share of the springs has the largest stiffness that was seen, and the others next to none. The share
+// makes their mean stiffness |HF| / |F|.
+double Model::variance_of_tapered_steps(Scheme scheme, int steps, int candidate) const {
+  const ForceProfile& profile = profiles_[candidate];
+  if (!has_power(profile)) return 0;
+  const IntegratorLevel level{scheme, std::min(steps, most_kicks_of_springs)};
+  const auto [entry, is_new] = tapered_variances_.try_emplace({scheme, level.steps, candidate});
+  if (is_new) {
+    const Schedule schedule({length_, {level}});
+    PowerSpectrum spectrum = fit_spectrum(profile);
+    spectrum.b *= faster_springs;
+    const double stiffness = std::max(profile.stiffness, limp_spring);
+    const double share =
+        std::min(1.0, std::sqrt(profile.curvature_squared / profile.force_squared) / stiffness);
+    entry->second = share * variance_of_springs(schedule, spectrum, stiffness) +
+                    (1 - share) * variance_of_springs(schedule, spectrum, limp_spring);
+  }
+  const int order = has_force_gradient(scheme) ? 4 : 2;
+  return profile.force_squared * entry->second *
+         std::pow(full_steps(level) / full_steps({scheme, steps}), 2 * order);
+}
+
+void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int steps) const {
+  const IntegratorLevel& settings = plan.integrator.levels[level];
+  const double step = length_ / full_steps({settings.scheme, steps});
   double hessians_squared = 0;
   // The stiffest modes of weak terms point in unrelated directions, so a further term adds only its bulk.
   double bulks = 0;
@@ -141,21 +186,18 @@ void Model::add_errors(Prediction& prediction, const Plan& plan, int level, int 
     beyond_its_bulk = std::max(beyond_its_bulk, profile.stiffness - bulk);
   }
   const double stiffness = bulks + beyond_its_bulk;
-  prediction.strain = std::max(prediction.strain, step * std::sqrt(stiffness) / step_shape.stability_limit());
+  prediction.strain =
+      std::max(prediction.strain, step * std::sqrt(stiffness) / shape(settings).stability_limit());
 
+  Rule* const even_steps = is_tapered(settings.scheme) ? nullptr : &rule(settings, steps);
   // Pseudofermions are independent, but the mean forces are not, and their errors add up as amplitudes.
   double amplitude = 0;
   for (const Part& part : plan.parts) {
     const ForceProfile& profile = profiles_[part.candidate];
     if (part.level != level || profile.force_squared == 0) continue;
-    const Response& r = response(level_rule, part.candidate);
-    const double along = profile.curvature / profile.force_squared;
-    const double squared =
-        profile.curvature_squared / profile.force_squared + hessians_squared - profile.hessian_squared;
-    const double stiff = uncancelled * share_left_by_stiff_modes * square(longest_drift) * profile.stiffness;
     const double variance = std::max(
-        0.0, r.error - 2 * net * along * r.mixed +
-                 squared * ((square(net) + square(stiff)) * r.integral + square(gross) * r.higher_order));
+        0.0, even_steps != nullptr ? variance_of_even_steps(*even_steps, part.candidate, hessians_squared)
+                                   : variance_of_tapered_steps(settings.scheme, steps, part.candidate));
     const double mean_share = std::clamp(profile.mean_part / std::sqrt(profile.force_squared), -1.0, 1.0);
     prediction.variance += (1 - square(mean_share)) * variance;
     amplitude += mean_share * std::sqrt(variance);
@@ -195,7 +237,7 @@ Prediction Model::predict(const Plan& plan, const Scales& scales) const {
     }
     prediction.seconds += dearest + shared_.batch_share * (batch - dearest);
     if (batch > 0) multigrid_fields = std::max(multigrid_fields, step_shape.kicks(calls * settings.steps));
-    calls *= settings.steps * step_shape.drifts();
+    calls *= step_shape.drifts(settings.steps);
     longest *= step_shape.longest_drift() / full_steps(settings);
   }
   prediction.seconds += calls * shared_.drift + fermion_kicks * shared_.fermion_kick;

@@ -64,15 +64,20 @@ class Model {
     double higher_order = 0;
   };
 
+  // A scheme with a number of even steps.
   struct Rule {
+    const StepShape* shape = nullptr;
+    double step = 0;
     std::vector<Response> by_frequency;
     std::vector<std::optional<Response>> by_candidate;
   };
 
   double frequency(std::size_t index) const;
-  std::vector<double> fit_spectrum(const ForceProfile& profile) const;
+  std::vector<double> sampled_spectrum(const ForceProfile& profile) const;
   Rule& rule(const IntegratorLevel& level, int steps) const;
   const Response& response(Rule& rule, int candidate) const;
+  double variance_of_even_steps(Rule& level_rule, int candidate, double hessians_squared) const;
+  double variance_of_tapered_steps(Scheme scheme, int steps, int candidate) const;
   void add_errors(Prediction& prediction, const Plan& plan, int level, int steps) const;
 
   std::vector<ForceProfile> profiles_;
@@ -81,6 +86,8 @@ class Model {
   std::vector<std::vector<double>> spectra_;
   mutable std::map<std::pair<Scheme, double>, StepShape> shapes_;
   mutable std::map<std::tuple<Scheme, double, int>, Rule> rules_;
+  mutable std::map<std::tuple<Scheme, int, int>, double>
+      tapered_variances_;  // by steps and candidate, over F^2
 };
 
 }  // namespace trefoil::tune

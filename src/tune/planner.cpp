@@ -11,9 +11,12 @@ namespace {
 
 constexpr double tightest_tolerance = 1e-12;
 // A polynomial is reversible at any tolerance. Its degree grows so slowly that it does not pay to give its
-// error more than this share of var(dH).
-constexpr double share_of_a_polynomial = 0.06;
+// error more than this share of var(dH). The best share of a cheaper one is less in proportion.
+constexpr double share_of_the_dearest_polynomial = 0.12;
 constexpr double loosest_polynomial_tolerance = 1e-2;
+// The solves of an action may move dH by this share of the bound on |ddH|.
+constexpr double share_of_an_action = 0.03;
+constexpr double loosest_action_tolerance = 1e-8;
 constexpr double retreat_from_a_spike = 0.85;
 constexpr double untried_strain = 1.1;  // over that of the trial whose steps are adjusted
 // Where the lattice is too small to time multigrid, a solve by it is taken to cost this many iterations of
@@ -53,16 +56,22 @@ Planner::Planner(const Input& input, const Options& options, const Candidates& c
       there_(model_there()),
       here_(with_tolerances(profiles_, state.survey.shared)) {}
 
-// It also gives each candidate of a family the tolerance at which its force has the allowed error there.
+// It also gives each candidate of a family the tolerances at which it has the allowed errors there.
 Model Planner::model_there() {
   const bool guesses_multigrid = volume(input_.lattice.size) < fewest_sites_to_time_multigrid &&
                                  volume(target_) >= fewest_sites_to_time_multigrid;
-  const double polynomial_variance = share_of_a_polynomial * variance_at_acceptance(options_.acceptance);
+  const double polynomial_variance =
+      share_of_the_dearest_polynomial * variance_at_acceptance(options_.acceptance);
+  const double action_tolerance =
+      std::min(tidy(share_of_an_action * options_.largest_ddh /
+                    (action_error_over_tolerance * 12 * static_cast<double>(volume(target_)))),
+               loosest_action_tolerance);
   std::vector<ForceProfile> profiles = profiles_;
   for (MonomialSpec& m : candidates_.monomials)
     m.solver = relative_settings(m.solver, volume(input_.lattice.size));
   profiles[gauge_candidate] = scaled_up(profiles[gauge_candidate], growth_, 1);
   for (const Family& family : candidates_.families) {
+    const double most_iterations = profiles_[family.narrowest(0)].cg_iterations;
     for (const auto& [nodes, candidate] : family.candidates) {
       MonomialSpec& m = candidates_.monomials[candidate];
       ForceProfile& p = profiles[candidate];
@@ -70,13 +79,15 @@ Model Planner::model_there() {
           family.is_ladder ? lowering_of_modes(m, state_.facts.lowest_eigenvalue.at(m.quark.name), growth_)
                            : 1;
       p = scaled_up(p, growth_, lowering);
-      const double allowed =
-          m.polynomial
-              ? std::sqrt(polynomial_variance / variance_per_squared_error(p, input_.hmc.integrator.length))
-              : state_.force_error;
+      const double allowed = m.polynomial
+                                 ? std::sqrt(polynomial_variance * p.cg_iterations / most_iterations /
+                                             variance_per_squared_error(p, input_.hmc.integrator.length))
+                                 : reversible_excess_of_cg * state_.force_error;
       const double loosest = m.polynomial ? loosest_polynomial_tolerance : loosest_tolerance;
       if (p.error > 0)
         m.solver.force_tolerance = std::clamp(tidy(allowed / p.error), tightest_tolerance, loosest);
+      if (m.solver.shortcuts)
+        m.solver.action_tolerance = std::max(m.solver.action_tolerance, action_tolerance);
       if (guesses_multigrid && family.is_ladder && p.cg_iterations > multigrid_in_iterations) {
         const double saving = multigrid_in_iterations / p.cg_iterations;
         p.multigrid = {p.cg.force * saving, p.cg.action * saving};

@@ -186,10 +186,11 @@ class Annealer {
       // The model knows a tapered level only where it spans the whole trajectory.
       if (is_tapered(settings.scheme) && !plan.integrator.levels.empty()) return std::nullopt;
       plan.integrator.levels.insert(plan.integrator.levels.begin(), settings);
-      calls *= settings.steps * model_.shape(settings).drifts();
+      calls *= model_.shape(settings).drifts(settings.steps);
     }
-    // A trial needs the kicks between the outer steps.
-    if (begins_with_drift(plan.integrator.levels.back().scheme)) return std::nullopt;
+    // A trial learns far less without kicks between the outer steps. Only tapering gains enough for that.
+    const Scheme outer = plan.integrator.levels.back().scheme;
+    if (begins_with_drift(outer) && !is_tapered(outer)) return std::nullopt;
     for (Part& part : plan.parts)
       part.level = static_cast<int>(std::count(used.begin(), used.begin() + part.level, true));
     return plan;

@@ -11,14 +11,23 @@
 
 namespace trefoil {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RationalRange, degree, low, high)
+void to_json(nlohmann::json& json, const RationalRange& range) {
+  json = {{"degree", range.degree}, {"low", range.low}, {"high", range.high}};
+  if (range.floor) json["floor"] = *range.floor;
+}
+
+void from_json(const nlohmann::json& json, RationalRange& range) {
+  range = {json.at("degree"), json.at("low"), json.at("high")};
+  if (json.contains("floor")) range.floor = json["floor"].get<double>();
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IntegratorLevel, scheme, steps, lambda)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Integrator, length, levels)
 
 namespace tune {
 
 // Raise it whenever these lists change, or the way in which candidates follow from the facts.
-constexpr int state_version = 1;
+constexpr int state_version = 2;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolveCost, force, action)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ForceProfile, power_moments, force_squared, curvature, curvature_squared,

@@ -33,8 +33,8 @@ StepShape::StepShape(Scheme scheme, double lambda) {
     }
   }
 
+  if (is_tapered(scheme)) std::swap(opening_evaluations_, opening_drifts_);
   if (scheme == Scheme::tapered_fg) {
-    gamma_ = 0;
     gradient_kicks_ = 1;
     ++evaluations_per_step_;
   }
@@ -64,19 +64,6 @@ bool StepShape::is_stable(double x) const {
 std::complex<double> StepShape::quadrature_error(double x) const {
   std::complex<double> error = integral_of_wave(x);
   for (const Kick& kick : kicks_) error -= kick.weight * std::polar(1.0, x * kick.time);
-  return error;
-}
-
-std::complex<double> quadrature_error(const Schedule& schedule, double x) {
-  std::complex<double> error = integral_of_wave(x);
-  double time = 0;
-  for (const Step& step : schedule.steps()) {
-    if (step.kind == Step::Kind::drift) {
-      time += step.size;
-    } else {
-      error -= (step.kind == Step::Kind::kick ? step.sizes[0] : step.size) * std::polar(1.0, x * time);
-    }
-  }
   return error;
 }
 

@@ -1,5 +1,5 @@
 // What the model needs to know of one step of an integration scheme. Times are in units of the step.
-// For a tapered scheme it is a step between the ends.
+// For a tapered scheme it is a step between the ends, and springs.h gives the errors.
 #pragma once
 
 #include <complex>
@@ -13,7 +13,8 @@ class StepShape {
  public:
   StepShape(Scheme scheme, double lambda);
 
-  int drifts() const { return drifts_; }
+  int drifts_per_step() const { return drifts_; }
+  int drifts(int steps) const { return steps * drifts_ + opening_drifts_; }
   double longest_drift() const { return longest_drift_; }
   double force_evaluations(double steps) const {
     return steps * evaluations_per_step_ + opening_evaluations_;
@@ -45,6 +46,7 @@ class StepShape {
 
   std::vector<Kick> kicks_;
   int drifts_ = 0;
+  int opening_drifts_ = 0;
   double longest_drift_ = 0;
   int evaluations_per_step_ = 0;
   int opening_evaluations_ = 0;
@@ -53,9 +55,6 @@ class StepShape {
   double gross_gamma_ = 0;
   double stability_limit_ = 0;
 };
-
-// As StepShape's, for all the kicks of a schedule with one level and length 1.
-std::complex<double> quadrature_error(const Schedule& schedule, double x);
 
 // The integral of exp(i x t) over 0 <= t <= 1, for x > 0.
 std::complex<double> integral_of_wave(double x);

@@ -9,8 +9,8 @@
 namespace trefoil::tune {
 namespace {
 
-// No multigrid solve costs less than this many iterations of CG.
-constexpr double fewest_iterations_for_multigrid = 300;
+// No multigrid solve costs less than this many iterations of CG, even in a batch.
+constexpr double fewest_iterations_for_multigrid = 150;
 constexpr double hopeless_factor = 2;  // CG that is so much slower is not timed on lighter masses
 constexpr std::size_t batch_to_time = 3;
 constexpr double usual_drift = 0.05;  // between two kicks of the lightest forces

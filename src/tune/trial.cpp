@@ -35,7 +35,7 @@ Measured Trial::acceptance() const {
 
 double Trial::evidence() const {
   const IntegratorLevel& outer = plan.integrator.levels.back();
-  const double each = begins_with_drift(outer.scheme) || is_tapered(outer.scheme)
+  const double each = begins_with_drift(outer.scheme)
                           ? 1
                           : std::clamp(outer.steps / steps_for_a_value, 1.0, most_values_in_a_trajectory);
   return static_cast<double>(dh.size()) * each;

@@ -30,7 +30,7 @@ constexpr double cost_of_energies = 1.35;
 constexpr double gain_worth_a_new_trial = 1.06;
 constexpr double trajectories_to_judge = 3;
 constexpr double precise_enough = 0.01;  // the error of an acceptance
-// Force errors of this share of the bound on |ddH| leave a |ddH| of that size, or less.
+// Irreversible force errors of this share of the bound on |ddH| leave a |ddH| of that size, or less.
 constexpr double first_force_error = 1.0 / 3;
 constexpr std::size_t trajectories_between_checks = 8;
 constexpr double seconds_between_saves = 30;
@@ -264,7 +264,7 @@ class Tuner {
   // precision a solve is the same on the way back, and only the noise in dH limits them.
   void judge_reversibility(double ddh) {
     constexpr double share_of_exact_solver = 1e-3;
-    constexpr double largest_force_error = 5e-3;
+    constexpr double largest_force_error = 1.5e-3;
     const double load = ddh / options_.largest_ddh;
     double factor = load > 0.5 ? std::max(0.25 / load, 0.01) : 1;
     if (load < share_of_exact_solver && state_.largest_ddh < 0)

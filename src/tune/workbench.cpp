@@ -20,18 +20,20 @@
 namespace trefoil::tune {
 namespace {
 
-// A long chain sees lower modes than a few trajectories do, and a wider range costs only a cheap pole.
+// A long chain sees lower modes than a few trajectories do. Where they are few among many, the range need not
+// hold them, and they only lower its floor.
 constexpr double room_below_spectrum = 10;
+constexpr double steady_range_over_spectrum = 1.05;
 constexpr double room_above_spectrum = 1.25;
 // A mode below a polynomial's interval costs acceptance, and one above it a second solve. The ends of the
 // spectrum move less on a large lattice, where the few modes just below the interval are worth its shorter
 // polynomial.
 constexpr std::array polynomial_margins{0.65, 1.25};
-constexpr std::array steady_polynomial_margins{1.1, 1.12};
+constexpr std::array steady_polynomial_margins{1.1, 1.06};
 constexpr std::int64_t fewest_sites_of_a_steady_spectrum = 1 << 17;
 constexpr double largest_dh_of_correction = 0.02;
 // So small a correction is computed in single precision, at the usual action tolerance.
-constexpr double largest_error_for_single_precision = 5e-6;
+constexpr double largest_error_for_single_precision = 3e-6;
 constexpr double eigenvalue_tolerance = 0.02;
 constexpr int most_thermalising_trajectories = 60;
 constexpr int most_energies = 8;  // along a trajectory
@@ -193,15 +195,18 @@ QuarkFacts Workbench::quark_facts(const Input& input, std::int64_t volume) {
     if (splits_in_rho(input.hmc, quark.name)) {
       facts.lowest_eigenvalue[quark.name] = spectrum(quark).low;
     } else if (has_corrected_rational(input.hmc, quark.name)) {
-      SpectralRange range = spectrum(quark);
+      const SpectralRange range = spectrum(quark);
       const bool is_steady = simulation_.lattice.global_volume() >= fewest_sites_of_a_steady_spectrum;
       const auto [below, above] = is_steady ? steady_polynomial_margins : polynomial_margins;
       facts.polynomial[quark.name] = {tidy(below * range.low), tidy(above * range.high)};
+      double floor = tidy(range.low / room_below_spectrum);
       // A larger lattice has lower modes, of which only the user can know.
-      if (volume > simulation_.lattice.global_volume() && quark.rational) {
-        range.low = std::min(range.low, room_below_spectrum * quark.rational->low);
-      }
-      facts.rational[quark.name] = rational_for(range, volume);
+      if (volume > simulation_.lattice.global_volume() && quark.rational)
+        floor = std::min(floor, quark.rational->lowest_allowed());
+      const double low = is_steady ? steady_range_over_spectrum * range.low : floor;
+      RationalRange& rational = facts.rational[quark.name];
+      rational = rational_for({low, room_above_spectrum * range.high}, volume);
+      if (is_steady) rational.floor = floor;
     } else if (quark.rational) {
       log::info("{} has no correction, so its rational approximation is part of the physics, and stays",
                 quark.name);
@@ -211,8 +216,8 @@ QuarkFacts Workbench::quark_facts(const Input& input, std::int64_t volume) {
 }
 
 // The correction's action is a sum over 12 V modes, each of which changes by about delta.
-RationalRange rational_for(const SpectralRange& spectrum, std::int64_t volume) {
-  RationalRange range{1, tidy(spectrum.low / room_below_spectrum), tidy(spectrum.high * room_above_spectrum)};
+RationalRange rational_for(const SpectralRange& ends, std::int64_t volume) {
+  RationalRange range{1, tidy(ends.low), tidy(ends.high)};
   double largest_error = largest_dh_of_correction / std::sqrt(12 * static_cast<double>(volume));
   if (on_gpu()) largest_error = std::min(largest_error, largest_error_for_single_precision);
   while (range.degree < config::max_degree && Zolotarev(range).delta() > largest_error) ++range.degree;

@@ -66,7 +66,7 @@ class Workbench {
   bool is_hot_or_cold_ = false;
 };
 
-// A range around the spectrum, with the least degree whose error hardly adds to dH.
-RationalRange rational_for(const SpectralRange& spectrum, std::int64_t volume);
+// The range with these ends, and the least degree whose error hardly adds to dH.
+RationalRange rational_for(const SpectralRange& ends, std::int64_t volume);
 
 }  // namespace trefoil::tune

@@ -42,8 +42,8 @@ TEST(Schedule, MergesKicksAcrossCalls) {
     return Schedule({1, levels}).force_evaluations();
   };
   EXPECT_EQ(count({{Scheme::leapfrog, 7}}), std::vector{8});
-  EXPECT_EQ(count({{Scheme::tapered, 7}}), std::vector{8});
-  EXPECT_EQ(count({{Scheme::tapered_fg, 7}}), std::vector{8 + 6});
+  EXPECT_EQ(count({{Scheme::tapered, 7}}), std::vector{7});
+  EXPECT_EQ(count({{Scheme::leapfrog, 1}, {Scheme::tapered_fg, 7}}), (std::vector{8 + 1, 2 * 7}));
   EXPECT_EQ(count({{Scheme::two_mn_position, 2}, {Scheme::two_mn_position, 7}}),
             (std::vector{2 * 42, 2 * 7}));
   EXPECT_EQ(count({{Scheme::omf4, 1}, {Scheme::two_mn_fg, 2}, {Scheme::two_mn, 3}}),
@@ -64,7 +64,8 @@ TEST(Schedule, NegativeLengthUndoesEveryNesting) {
     for (const Scheme outer : all_schemes) {
       Pendulums state;
       for (const double length : {1.3, -1.3})
-        state.integrate({length, {{inner, std::max(2, fewest_steps(inner))}, {outer, 3}}});
+        state.integrate(
+            {length, {{inner, std::max(2, fewest_steps(inner))}, {outer, std::max(3, fewest_steps(outer))}}});
       for (int i = 0; i < 2; ++i) {
         EXPECT_NEAR(state.q[i], Pendulums().q[i], 1e-14);
         EXPECT_NEAR(state.p[i], Pendulums().p[i], 1e-14);
@@ -90,7 +91,7 @@ TEST(Schedule, EnergyErrorHasTheOrderOfTheScheme) {
 }
 
 TEST(Schedule, TaperedKicksIntegrateACubicExactly) {
-  for (const int steps : {3, 4, 5, 12}) {
+  for (const int steps : {6, 7, 8, 13}) {
     const Schedule schedule({2, {{Scheme::tapered, steps}}});
     double time = 0;
     double integral = 0;
@@ -126,7 +127,7 @@ TEST(Schedule, TaperingNeedsFewerKicksForAWeakForceThatOscillates) {
 TEST(Schedule, RejectsWhatCannotRun) {
   EXPECT_THROW(Schedule({1, {}}), InputError);
   EXPECT_THROW(Schedule({1, {{Scheme::two_mn, 0}}}), InputError);
-  EXPECT_THROW(Schedule({1, {{Scheme::tapered, 2}}}), InputError);
+  EXPECT_THROW(Schedule({1, {{Scheme::tapered, 5}}}), InputError);
   EXPECT_THROW(Schedule({1, std::vector<IntegratorLevel>(5, {Scheme::two_mn, 100})}), InputError);
 }
 

@@ -8,6 +8,7 @@
 #include "tune/acceptance.h"
 #include "tune/profiles.h"
 #include "tune/search.h"
+#include "tune/springs.h"
 #include "tune/trial.h"
 
 namespace trefoil::tune {
@@ -26,15 +27,21 @@ ForceProfile oscillators(double count, double omega, double seconds) {
           .cg = {seconds, 0}};
 }
 
-double simulated_variance(const Integrator& integrator, double omega) {
+// An oscillator of the frequency omega. The inner level has the share 1 - outer_share of its force, and the
+// outer one the rest.
+double simulated_variance(const Integrator& integrator, double omega, double outer_share = 0) {
   // dH is a quadratic form in the start values; it follows from the images of both axes.
   double q[2] = {1 / omega, 0};
   double p[2] = {0, 1};
+  const std::array springs{(1 - outer_share) * omega * omega, outer_share * omega * omega};
   const Schedule schedule(integrator);
   for (const Step& step : schedule.steps()) {
     for (int i = 0; i < 2; ++i) {
       if (step.kind == Step::Kind::drift) q[i] += step.size * p[i];
-      if (step.kind == Step::Kind::kick) p[i] -= step.sizes[0] * omega * omega * q[i];
+      for (std::size_t level = 0; level < step.sizes.size(); ++level)
+        p[i] -= step.sizes[level] * springs[level] * q[i];
+      if (step.kind == Step::Kind::gradient_kick)
+        p[i] -= step.size * springs[step.level] * (1 - step.displacement * springs[step.level]) * q[i];
     }
   }
   const auto form = [&](int i, int j) {
@@ -98,13 +105,14 @@ TEST(StepShape, KnowsTheTextbookValues) {
 }
 
 TEST(TuneModel, CountsForcesAsTheScheduleDoes) {
-  const Integrator integrator{
-      1, {{Scheme::two_mn_fg, 3, 1.0 / 6}, {Scheme::leapfrog, 2, 0}, {Scheme::omf4, 4, 0}}};
-  for (int level = 0; level < 3; ++level) {
-    ForceProfile profile;
-    profile.force_rest = 1;
-    EXPECT_EQ(Model({profile}, {}, 1).predict({{{0, level}}, integrator}, {}).seconds,
-              Schedule(integrator).force_evaluations()[level]);
+  for (const IntegratorLevel outer : {IntegratorLevel{Scheme::omf4, 4}, {Scheme::tapered_fg, 7}}) {
+    const Integrator integrator{1, {{Scheme::two_mn_fg, 3, 1.0 / 6}, {Scheme::leapfrog, 2, 0}, outer}};
+    for (int level = 0; level < 3; ++level) {
+      ForceProfile profile;
+      profile.force_rest = 1;
+      EXPECT_EQ(Model({profile}, {}, 1).predict({{{0, level}}, integrator}, {}).seconds,
+                Schedule(integrator).force_evaluations()[level]);
+    }
   }
 }
 
@@ -120,16 +128,37 @@ TEST(TuneModel, PredictsTheEnergyErrorOfOscillators) {
   }
 }
 
-TEST(TuneModel, TaperingLeavesAWeakForceOnlyTheErrorInItsSquare) {
-  ForceProfile weak = oscillators(1, 6, 0);
-  weak.curvature = 0;
-  weak.curvature_squared = weak.force_squared * 10 * 10;
-  const Model model({weak}, {}, 1);
-  const auto variance = [&](const IntegratorLevel& level) {
-    return model.predict({{{0, 0}}, {1, {level}}}, {}).variance;
+// So narrow a spectrum is one oscillator, of the frequency 5.
+TEST(Springs, GiveTheEnergyErrorOfAnOscillator) {
+  constexpr PowerSpectrum narrow{2e8 + 1, 5e-8};
+  constexpr double k = 11;
+  constexpr double squared_frequency = 5 * 5 + k;
+  for (const IntegratorLevel outer : {IntegratorLevel{Scheme::tapered, 9}, {Scheme::tapered_fg, 8}}) {
+    const double simulated = simulated_variance({1.2, {{Scheme::omf4, 20}, outer}},
+                                                std::sqrt(squared_frequency), k / squared_frequency);
+    const double force_squared = k * k / squared_frequency;
+    EXPECT_NEAR(force_squared * variance_of_springs(Schedule({1.2, {outer}}), narrow, k) / simulated, 1,
+                0.01);
+  }
+}
+
+// The whole fermion force of docs/data/tapered-variances.txt is much like that of its det.
+TEST(TuneModel, TheErrorOfATaperedLevelFallsSteeplyUntilItsOrderShows) {
+  const Model model({{.power_moments = {4.2e5, 3.6e7, 1.1e10},
+                      .force_squared = 6.6e3,
+                      .curvature_squared = 6.6e3 * 10.5 * 10.5,
+                      .stiffness = 13.9}},
+                    {}, 1);
+  const auto power_of_step = [&](int steps) {
+    const IntegratorLevel few{Scheme::tapered_fg, steps};
+    const IntegratorLevel more{Scheme::tapered_fg, steps + 1};
+    return std::log(model.predict({{{0, 0}}, {1, {few}}}, {}).variance /
+                    model.predict({{{0, 0}}, {1, {more}}}, {}).variance) /
+           std::log(full_steps(more) / full_steps(few));
   };
-  EXPECT_LT(variance({Scheme::tapered, 12}), variance({Scheme::leapfrog, 12}) / 10);
-  EXPECT_LT(variance({Scheme::tapered_fg, 12}), variance({Scheme::tapered, 12}) / 10);
+  EXPECT_GT(power_of_step(10), 16);
+  EXPECT_NEAR(power_of_step(31), 8, 2);
+  EXPECT_NEAR(power_of_step(100), 8, 1e-9);
 }
 
 TEST(Acceptance, FollowsFromTheDistributionOfDh) {
@@ -202,7 +231,8 @@ TEST(Candidates, MultigridGetsALooserToleranceThanCg) {
     const Plan plan{{{candidates.families[0].narrowest(0), 0, multigrid}}, {1, {{}}}};
     return realise(two_plus_two().hmc, candidates, plan, {4, 4, 4, 4}).monomials[0].solver.force_tolerance;
   };
-  EXPECT_NEAR(tolerance(true) / tolerance(false), 1.8 / std::sqrt(1e-5), 30);
+  // 1.8 over the least singular value, less what CG may err by and what stale vectors add.
+  EXPECT_NEAR(tolerance(true) / tolerance(false), 1.8 / std::sqrt(1e-5) / 8 / 2.85, 2);
 }
 
 TEST(Search, EndsOnCandidatesThatAreMeasured) {
@@ -273,11 +303,8 @@ TEST(Candidates, AnUncorrectedRationalIsNotSplitAnew) {
   EXPECT_FALSE(splits_in_rho(spec, "light"));
 }
 
-TEST(Rational, CoversTheSpectrumMoreExactlyInALargerVolume) {
-  const RationalRange small = rational_for({2e-4, 3.5}, 256);
-  EXPECT_LT(small.low, 1e-4);
-  EXPECT_GT(small.high, 4);
-  EXPECT_GT(rational_for({2e-4, 3.5}, 1 << 25).degree, small.degree);
+TEST(Rational, IsMoreExactInALargerVolume) {
+  EXPECT_GT(rational_for({2e-5, 4.4}, 1 << 25).degree, rational_for({2e-5, 4.4}, 256).degree);
 }
 
 }  // namespace

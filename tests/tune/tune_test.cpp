@@ -144,7 +144,7 @@ TEST(Tune, GoesOnFromItsStateInShortJobs) {
   Input other = input;
   other.hmc.gauge.beta = 5.7;
   EXPECT_THROW(job(other), InputError);
-  for (const std::string& spoilt : {state.substr(0, state.size() / 2), std::string(R"({"version": 2})")}) {
+  for (const std::string& spoilt : {state.substr(0, state.size() / 2), std::string(R"({"version": 3})")}) {
     folder.write("tune.json", spoilt);
     EXPECT_THROW(job(input), InputError);
   }

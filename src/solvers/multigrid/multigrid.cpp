@@ -76,7 +76,9 @@ void Multigrid::set_up(const SchurOperator& massless) {
   const profile::Scope scope("multigrid set-up");
   ++upkeep_.setups;
   null_vectors_.start(massless, attempt, tuning.first_relaxations);
-  for (int i = 0; i < tuning.first_improvements; ++i) null_vectors_.improve(massless);
+  const bool is_large = static_cast<double>(massless.fields().lattice().global_volume()) >=
+                        tuning.sites_for_a_further_improvement;
+  for (int i = 0; i < tuning.first_improvements + (is_large ? 1 : 0); ++i) null_vectors_.improve(massless);
   note_build(massless);
   untouched_ = attempt == 0;
 }

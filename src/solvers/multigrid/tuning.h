@@ -44,6 +44,8 @@ struct Tuning {
   double relaxation_order = 0.75;
   int first_relaxations = 32;  // of the noise
   int first_improvements = 4;
+  // From here on one more follows: inverse iteration has more low modes to tell apart.
+  double sites_for_a_further_improvement = 1 << 23;
   int following_relaxations = 8;  // on each new field
   // Inverse iteration keeps the modes below its twist, so that must not be far under the lowest few. Their
   // spacing goes with the inverse volume.

@@ -11,7 +11,7 @@ action:
     - {type: ratio, quark: light, rho: [0, 0.4], level: 1}
     - {type: rational, quark: heavy, level: 1, polynomial: [0.3, 3.5], solver: {precision: double, tolerance: {force: 1e-2}}}
     - {type: correction, quark: heavy}
-integrator: {length: 0.2, levels: [{scheme: abadaba, steps: 1}, {scheme: taperedfg, steps: 4}]}
+integrator: {length: 0.2, levels: [{scheme: abadaba, steps: 1}, {scheme: taperedfg, steps: 7}]}
 solver: {tolerance: {force: 1e-11, action: 1e-12}}
 run: {trajectories: 3, thermalise: 1, save_every: 2, series: a}
 monitor:
