@@ -66,7 +66,7 @@ SolveGoal Monomial::force_goal(ForceUse use, double weight) const {
   SolveGoal goal(spec_.solver, spec_.solver.force_tolerance);
   if (use == ForceUse::probe && shortcuts()) {
     const double stiffness = spec_.quark.rational ? stiffest_rational : stiffest_determinant;
-    const double least = spec_.polynomial ? polynomial_probe_slack : probe_slack;
+    const double least = least_probe_slack(spec_);
     goal.tolerance *= std::clamp(1 / std::abs(weight * stiffness), least,
                                  is_worth_shortening() ? largest_probe_slack : least);
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dirac/fermion_force.h"
+#include "hmc/parameters.h"
 #include "solvers/quark_solver.h"
 
 namespace trefoil {
@@ -19,6 +20,8 @@ enum class ForceUse { kick, probe, displaced, closing };
 // at most d omega^2, with omega^2 the largest eigenvalue of the term's Hessian. Its tolerance is looser by
 // the inverse of that, within these bounds. The lower one holds at the usual limit of a stable step.
 constexpr double probe_slack = 30;
+// Multigrid's error is not reversible, and lies in the low modes, which are the stiff ones.
+constexpr double multigrid_probe_slack = 10;
 constexpr double largest_probe_slack = 1000;
 // omega^2, from `tune`'s surveys of 24^3 x 48. A wide ratio is far stiffer than any group of poles.
 constexpr double stiffest_determinant = 400;
@@ -28,6 +31,11 @@ constexpr double polynomial_probe_slack = 200;
 
 // With shortcuts, the error of an action is at most this times its tolerance and |phi|^2.
 constexpr double action_error_over_tolerance = 0.01;
+
+inline double least_probe_slack(const MonomialSpec& term) {
+  if (term.polynomial) return polynomial_probe_slack;
+  return term.solver.method == SolverMethod::multigrid ? multigrid_probe_slack : probe_slack;
+}
 
 // The forces that are added to `momenta` on one field of links.
 struct Kick {

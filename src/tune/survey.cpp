@@ -209,8 +209,7 @@ void Surveyor::measure(int candidate) {
     iterations = static_cast<double>(work.iterations);
     keep_least(seconds_per_iteration, own / std::max(iterations, 1.0));
   });
-  p.error /=
-      spec.polynomial ? polynomial_probe_slack * polynomial_survey_tolerance : probe_slack * survey_tolerance;
+  p.error /= least_probe_slack(spec) * (spec.polynomial ? polynomial_survey_tolerance : survey_tolerance);
   const bool by_multigrid = takes_multigrid(spec, bench_.links().lattice().partition().global);
   if (by_multigrid) p.error *= candidates_.multigrid_slacks[candidate];
   const double force = seconds_per_iteration * iterations;

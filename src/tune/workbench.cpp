@@ -29,11 +29,9 @@ constexpr double room_above_spectrum = 1.25;
 // spectrum move less on a large lattice, where the few modes just below the interval are worth its shorter
 // polynomial.
 constexpr std::array polynomial_margins{0.65, 1.25};
-constexpr std::array steady_polynomial_margins{1.1, 1.06};
+constexpr std::array steady_polynomial_margins{1.1, 1.18};
 constexpr std::int64_t fewest_sites_of_a_steady_spectrum = 1 << 17;
-constexpr double largest_dh_of_correction = 0.02;
-// So small a correction is computed in single precision, at the usual action tolerance.
-constexpr double largest_error_for_single_precision = 3e-6;
+constexpr double largest_dh_of_correction = 0.04;
 constexpr double eigenvalue_tolerance = 0.02;
 constexpr int most_thermalising_trajectories = 60;
 constexpr int most_energies = 8;  // along a trajectory
@@ -218,8 +216,7 @@ QuarkFacts Workbench::quark_facts(const Input& input, std::int64_t volume) {
 // The correction's action is a sum over 12 V modes, each of which changes by about delta.
 RationalRange rational_for(const SpectralRange& ends, std::int64_t volume) {
   RationalRange range{1, tidy(ends.low), tidy(ends.high)};
-  double largest_error = largest_dh_of_correction / std::sqrt(12 * static_cast<double>(volume));
-  if (on_gpu()) largest_error = std::min(largest_error, largest_error_for_single_precision);
+  const double largest_error = largest_dh_of_correction / std::sqrt(12 * static_cast<double>(volume));
   while (range.degree < config::max_degree && Zolotarev(range).delta() > largest_error) ++range.degree;
   return range;
 }

@@ -101,6 +101,21 @@ TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndWidenOneThatIsTooSho
                NumericalError);
 }
 
+// A short polynomial diverges slowly, but a force from it would still throw the links far off.
+TEST(Polynomials, AnIntervalThatIsOnlyJustTooShortLeavesNoLargeResidual) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(heavy_quark);
+  const Spinor b = problem.noise(2);
+  const double norm = std::sqrt(norm2(b));
+  const double highest = extreme_eigenvalues(q, b, 1e-4, problem.work).high;
+  const std::vector<Pole> poles{{1e-4, 0.3 * norm}};
+  for (const double share : {0.999, 0.997, 0.99, 0.98, 0.96}) {
+    const auto solution =
+        shifted_polynomials(q, poles, {1e-3, share * highest}, b, goal_of(0, Precision::full), problem.work);
+    EXPECT_LE(residual_of(q, poles[0].shift, b, solution.x[0]), 2 * norm) << share;
+  }
+}
+
 // Rounding is no smooth function of the links, and so shows in ddH. In 16 bits it may be 2 % of the bound.
 TEST(Polynomials, RoundingDoesNotGrowWithTheDegree) {
   Problem problem;
