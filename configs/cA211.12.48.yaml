@@ -19,8 +19,8 @@ action:
     - {type: ratio, quark: light, rho: [0.0008, 0.006], level: 3, solver: {method: multigrid, tolerance: {force: 1.0e-9}}}
     - {type: ratio, quark: light, rho: [0, 0.0008], level: 4, solver: {method: multigrid, tolerance: {force: 1.0e-9}}}
     - {type: rational, quark: heavy, poles: [0, 3], level: 1}
-    - {type: rational, quark: heavy, poles: [4, 6], level: 2, polynomial: [1.0e-4, 3.6], solver: {tolerance: {force: 1.0e-4}}}
-    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [1.0e-4, 3.6], solver: {tolerance: {force: 1.0e-3}}}
+    - {type: rational, quark: heavy, poles: [4, 6], level: 2, polynomial: [1.0e-4, 3.9], solver: {tolerance: {force: 1.0e-4}}}
+    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [1.0e-4, 3.9], solver: {tolerance: {force: 1.0e-3}}}
     - {type: correction, quark: heavy, level: 1}
 
 integrator:

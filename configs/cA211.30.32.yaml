@@ -17,8 +17,8 @@ action:
     - {type: ratio, quark: light, rho: [0.002, 0.016], level: 3}
     - {type: ratio, quark: light, rho: [0, 0.002], level: 3}
     - {type: rational, quark: heavy, poles: [0, 3], level: 1}
-    - {type: rational, quark: heavy, poles: [4, 6], level: 2, polynomial: [1.0e-4, 3.6], solver: {tolerance: {force: 2.0e-4}}}
-    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [1.0e-4, 3.6], solver: {tolerance: {force: 2.0e-3}}}
+    - {type: rational, quark: heavy, poles: [4, 6], level: 2, polynomial: [1.0e-4, 3.9], solver: {tolerance: {force: 2.0e-4}}}
+    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [1.0e-4, 3.9], solver: {tolerance: {force: 2.0e-3}}}
     - {type: correction, quark: heavy, level: 1}
 
 integrator:

@@ -2,6 +2,7 @@
 # ETMC's ensemble cA211.53.24: a = 0.091 fm, M_pi = 360 MeV.
 # The bare parameters are ETMC's. The split and the steps lie between those of two ETMC runs at this beta;
 # they have run for single trajectories without the polynomials (configs/benchmark), but their acceptance is untested.
+# Once the chain is in equilibrium, `trefoil tune` finds a far cheaper plan (docs/performance.md).
 
 lattice:
   size: [24, 24, 24, 48]
@@ -17,8 +18,8 @@ action:
     - {type: ratio, quark: light, rho: [0.01, 0.1], level: 2}
     - {type: ratio, quark: light, rho: [0, 0.01], level: 3}
     - {type: rational, quark: heavy, poles: [0, 3], level: 1}
-    - {type: rational, quark: heavy, poles: [4, 6], level: 2, polynomial: [1.0e-4, 3.6], solver: {tolerance: {force: 4.0e-4}}}
-    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [1.0e-4, 3.6], solver: {tolerance: {force: 4.0e-3}}}
+    - {type: rational, quark: heavy, poles: [4, 6], level: 2, polynomial: [1.0e-4, 3.9], solver: {tolerance: {force: 4.0e-4}}}
+    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [1.0e-4, 3.9], solver: {tolerance: {force: 4.0e-3}}}
     - {type: correction, quark: heavy, level: 1}
 
 integrator:

@@ -18,8 +18,8 @@ action:
     - {type: ratio, quark: light, rho: [0.0018, 0.016], level: 3, solver: {method: multigrid, tolerance: {force: 1.0e-9}}}
     - {type: ratio, quark: light, rho: [0, 0.0018], level: 3, solver: {method: multigrid, tolerance: {force: 1.0e-9}}}
     - {type: rational, quark: heavy, poles: [0, 4], level: 1}
-    - {type: rational, quark: heavy, poles: [5, 6], level: 2, polynomial: [7.0e-5, 3.5], solver: {tolerance: {force: 6.0e-5}}}
-    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [7.0e-5, 3.5], solver: {tolerance: {force: 6.0e-4}}}
+    - {type: rational, quark: heavy, poles: [5, 6], level: 2, polynomial: [7.0e-5, 3.8], solver: {tolerance: {force: 6.0e-5}}}
+    - {type: rational, quark: heavy, poles: [7, 9], level: 3, polynomial: [7.0e-5, 3.8], solver: {tolerance: {force: 6.0e-4}}}
     - {type: correction, quark: heavy, level: 1}
 
 integrator:

@@ -26,7 +26,7 @@ struct SchemeWeights {
 struct TaperedKick {
   double time;
   double weight;
-  double displacement;  // over h^2 / 12
+  double displacement;  // in units of h^2 / 12
 };
 constexpr double first_even_kick = 2.88;
 constexpr std::array<TaperedKick, 3> tapered_end{{{0.208, 0.5103556514982279, 0.3101047196349237},

@@ -21,9 +21,8 @@ struct Family {
 };
 
 constexpr double loosest_tolerance = 1e-4;  // of a force by CG or multigrid
-// CG makes nearly the same error on the way back: only a few per cent of it change with the rounding, or a
-// third where the last iteration does. Multigrid has other vectors by then. So CG's error may be this much
-// larger.
+// CG makes nearly the same error on the way back, unless it then stops an iteration sooner or later.
+// Multigrid has other vectors by then. So CG's error may be this much larger (docs/data/force-errors.txt).
 constexpr double reversible_excess_of_cg = 8;
 
 struct Candidates {

@@ -31,7 +31,8 @@ constexpr double share_left_by_stiff_modes = 0.3;
 // the factor is fitted to docs/data/tapered-variances.txt.
 constexpr double faster_springs = 1.18;
 constexpr double limp_spring = 0.01;
-constexpr int most_kicks_of_springs = 32;  // beyond them the error goes as a power of the step
+// For each unit of a trajectory's length. Beyond them the error goes as a power of the step.
+constexpr double most_kicks_of_springs = 28;
 
 double square(double x) { return x * x; }
 
@@ -153,7 +154,8 @@ double Model::variance_of_even_steps(Rule& level_rule, int candidate, double hes
 double Model::variance_of_tapered_steps(Scheme scheme, int steps, int candidate) const {
   const ForceProfile& profile = profiles_[candidate];
   if (!has_power(profile)) return 0;
-  const IntegratorLevel level{scheme, std::min(steps, most_kicks_of_springs)};
+  const auto most_steps = static_cast<int>(most_kicks_of_springs * std::max(length_, 1.0));
+  const IntegratorLevel level{scheme, std::min(steps, most_steps)};
   const auto [entry, is_new] = tapered_variances_.try_emplace({scheme, level.steps, candidate});
   if (is_new) {
     const Schedule schedule({length_, {level}});

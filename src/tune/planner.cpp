@@ -23,6 +23,11 @@ constexpr double untried_strain = 1.1;  // over that of the trial whose steps ar
 // CG.
 constexpr double multigrid_in_iterations = 1000;
 
+// The heat bath of the largest shift leaves several times the usual error in dH, and is quick anyway.
+bool may_loosen_its_action(const MonomialSpec& m) {
+  return m.solver.shortcuts && !(m.type == rational_type && m.poles[0] == 0);
+}
+
 // Puts `hmc` into the input, and reads the result as a user's file would be read.
 Input named(Input input, HmcSpec hmc) {
   input.solver = relative_settings(input.solver, volume(input.lattice.size));
@@ -86,7 +91,7 @@ Model Planner::model_there() {
       const double loosest = m.polynomial ? loosest_polynomial_tolerance : loosest_tolerance;
       if (p.error > 0)
         m.solver.force_tolerance = std::clamp(tidy(allowed / p.error), tightest_tolerance, loosest);
-      if (m.solver.shortcuts)
+      if (may_loosen_its_action(m))
         m.solver.action_tolerance = std::max(m.solver.action_tolerance, action_tolerance);
       if (guesses_multigrid && family.is_ladder && p.cg_iterations > multigrid_in_iterations) {
         const double saving = multigrid_in_iterations / p.cg_iterations;

@@ -24,14 +24,15 @@ namespace {
 // hold them, and they only lower its floor.
 constexpr double room_below_spectrum = 10;
 constexpr double steady_range_over_spectrum = 1.05;
-constexpr double room_above_spectrum = 1.25;
+// The highest eigenvalue belongs to a local mode. On 24^3 x 48 it is mostly 3.1, and now and then 3.7.
+constexpr double room_above_spectrum = 1.5;
 // A mode below a polynomial's interval costs acceptance, and one above it a second solve. The ends of the
 // spectrum move less on a large lattice, where the few modes just below the interval are worth its shorter
 // polynomial.
 constexpr std::array polynomial_margins{0.65, 1.25};
 constexpr std::array steady_polynomial_margins{1.1, 1.18};
 constexpr std::int64_t fewest_sites_of_a_steady_spectrum = 1 << 17;
-constexpr double largest_dh_of_correction = 0.04;
+constexpr double largest_dh_of_correction = 0.05;
 constexpr double eigenvalue_tolerance = 0.02;
 constexpr int most_thermalising_trajectories = 60;
 constexpr int most_energies = 8;  // along a trajectory

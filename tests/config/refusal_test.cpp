@@ -34,6 +34,15 @@ TEST(Refusal, NamesUnknownRepeatedAndMissingKeys) {
   });
 }
 
+TEST(Refusal, AFloorLiesBelowTheRangeAndNeedsACorrection) {
+  expect_refused(
+      {{"4.7]}", "4.7], floor: 1e-4}", {"run.yaml:8: action.quarks.heavy.rational.floor:", "lower bound"}}});
+  const std::string with_floor = edited(sample("plain.yaml"), "4.7]}", "4.7], floor: 1e-5}");
+  EXPECT_EQ(parse_input(to_yaml(parse_input(with_floor))).quarks[1].rational.value().floor, 1e-5);
+  EXPECT_TRUE(mentions(refusal_of(edited(with_floor, "    - {type: correction, quark: heavy}\n", "")),
+                       {"run.yaml:8: action.quarks.heavy.rational.floor:", "type correction"}));
+}
+
 TEST(Refusal, NamesWrongValues) {
   expect_refused({
       {"1.726", "high", {"run.yaml:4: action.gauge.beta: expected a finite number", "'high'"}},

@@ -210,6 +210,23 @@ TEST_P(Corrections, StayWithinTheRationalErrorAndHalosChangeNoBit) {
   }
 }
 
+// The binomial series knows nothing of the range, and its sum is the exact correction on any mode.
+TEST_P(Corrections, TakeTheModesBelowTheRange) {
+  MonomialSpec spec = component_monomial(GetParam());
+  const auto links = reference::random_links({2, 2, 2, 4}, 0.3, 35);
+  Bed probe(spec, links);
+  probe.monomial->heat_bath(probe.noise(), probe.work);
+  const SpectralRange spectrum = probe.monomial->spectrum().value();
+  spec.quark.rational = {4, 3 * spectrum.low, 4 * spectrum.high, spectrum.low / 2};
+  Bed bed(spec, links);
+  const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
+  EXPECT_NEAR(bed.monomial->action(bed.work) / initial, 1, 1e-11);
+  spec.solver.shortcuts = false;
+  Bed by_series(spec, links);
+  for (Bed* each : {&bed, &by_series}) each->monomial->set_pseudofermion(each->noise());
+  EXPECT_NEAR(by_series.monomial->action(by_series.work) / bed.monomial->action(bed.work), 1, 1e-11);
+}
+
 INSTANTIATE_TEST_SUITE_P(Types, Corrections,
                          testing::Values("ratcor", "cloverratcor", "ndratcor", "ndcloverratcor"),
                          [](const auto& test) { return test.param; });

@@ -80,7 +80,7 @@ TEST_F(Ensembles, SoHaveTaperedStepsWithRoughPolynomialForces) {
        50,
        30,
        0.004,
-       {"integrator.levels=[{scheme: abadaba, steps: 1}, {scheme: taperedfg, steps: 9}]",
+       {"integrator.levels=[{scheme: abadaba, steps: 1}, {scheme: taperedfg, steps: 8}]",
         "action.monomials.1.polynomial=[0.05, 4]", "action.monomials.1.solver.tolerance.force=1.0e-2"}});
 }
 

@@ -66,6 +66,16 @@ TEST_F(Faults, ASpectrumOutsideTheRangeStopsTheRun) {
                           {"outside its rational range", "Try action.quarks.heavy.rational.range"});
 }
 
+TEST_F(Faults, ASpectrumMayReachDownToTheFloorButNoFurther) {
+  const char* high_range = "action.quarks.heavy.rational.range=[2, 9]";
+  const Outcome allowed =
+      run(quarks, {"a", {high_range, length(2), "action.quarks.heavy.rational.floor=0.01"}});
+  EXPECT_TRUE(ends_with(allowed, 0));
+  EXPECT_EQ(occurrences(read_file(folder / "a/trefoil.log"), "the spectrum of"), 0);
+  expect_fatal_trajectory({high_range, "action.quarks.heavy.rational.floor=1.9"},
+                          {"outside its rational range [1.9, 9]", "and no floor"});
+}
+
 TEST_F(Faults, ASpectrumOutsideTheRangeOnlyWarnsWhileThermalisingOrIfAsked) {
   const Words warning{"warning trajectory 1: the spectrum of quark heavy"};
   EXPECT_TRUE(ends_with(run(quarks, {"a", {narrow_range, length(2), "run.thermalise=2"}}), 0, warning));

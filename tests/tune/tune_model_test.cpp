@@ -142,7 +142,7 @@ TEST(Springs, GiveTheEnergyErrorOfAnOscillator) {
   }
 }
 
-// The whole fermion force of docs/data/tapered-variances.txt is much like that of its det.
+// The profile is that of a det with rho = 0.55 on 4^4.
 TEST(TuneModel, TheErrorOfATaperedLevelFallsSteeplyUntilItsOrderShows) {
   const Model model({{.power_moments = {4.2e5, 3.6e7, 1.1e10},
                       .force_squared = 6.6e3,
@@ -157,7 +157,7 @@ TEST(TuneModel, TheErrorOfATaperedLevelFallsSteeplyUntilItsOrderShows) {
            std::log(full_steps(more) / full_steps(few));
   };
   EXPECT_GT(power_of_step(10), 16);
-  EXPECT_NEAR(power_of_step(31), 8, 2);
+  EXPECT_NEAR(power_of_step(27), 8, 2);
   EXPECT_NEAR(power_of_step(100), 8, 1e-9);
 }
 

@@ -71,6 +71,10 @@ TEST(Tune, ContinuesTheChainWithLessWork) {
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "tune.json"));
   EXPECT_EQ(read_file(folder.path() / "conf.save"), checkpoint);
   EXPECT_EQ(tuned.hmc.integrator.length, 1);
+  for (const MonomialSpec& m : tuned.hmc.monomials) {
+    const bool has_largest_shift = m.type == rational_type && m.poles[0] == 0;
+    EXPECT_EQ(m.solver.action_tolerance, has_largest_shift ? input.solver.action_tolerance : 1e-8) << m.name;
+  }
 
   tuned.run.trajectories = 22;
   const double tuned_cost = cost_of_chain(tuned, folder.path()) / 16;
