@@ -63,18 +63,7 @@ class CgSystem {
   }
 
  private:
-  double true_residual(const Spinor& x) {
-    Spinor even = x.like(Parity::even);
-    Spinor half_way = x.like();
-    const Sums sums(2);
-    q_.adjoint().apply(half_way, x, even);
-    q_.apply(residual_, half_way, even,
-             {.y = &b_,
-              .z = shift_ != 0 ? &x : nullptr,
-              .weights = {.result = -1, .y = 1, .z = -shift_},
-              .sums = sums.slot(0)});
-    return std::sqrt(sums.collect()[0]);
-  }
+  double true_residual(const Spinor& x) { return shifted_residual(residual_, q_, shift_, b_, x); }
 
   // Rounding x to double leaves a residual of this size, whatever the tolerance.
   double rounding_floor(const Spinor& x) const {
@@ -92,6 +81,20 @@ class CgSystem {
 };
 
 }  // namespace
+
+double shifted_residual(Spinor& residual, const SchurOperator& q, double shift, const Spinor& b,
+                        const Spinor& x) {
+  Spinor even = x.like(Parity::even);
+  Spinor half_way = x.like();
+  const Sums sums(2);
+  q.adjoint().apply(half_way, x, even);
+  q.apply(residual, half_way, even,
+          {.y = &b,
+           .z = shift != 0 ? &x : nullptr,
+           .weights = {.result = -1, .y = 1, .z = -shift},
+           .sums = sums.slot(0)});
+  return std::sqrt(sums.collect()[0]);
+}
 
 void conjugate_gradient(const SchurOperator& q, double shift, const Spinor& b, Spinor& x, CgStart start,
                         const SolveGoal& goal, SolverWork& work) {

@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/log.h"
 #include "lattice/linear_algebra.h"
+#include "solvers/cg.h"
 #include "solvers/lanczos.h"
 
 namespace trefoil {
@@ -91,14 +92,6 @@ MultiShiftSolution sum_series(const SchurOperator& q, std::span<const Pole> pole
   return solution;
 }
 
-double residual_norm(const SchurOperator& q, double shift, const Spinor& b, const Spinor& x) {
-  const Spinor half_way = q.adjoint()(x);
-  Spinor residual = x.like();
-  Spinor even = x.like(Parity::even);
-  q.apply(residual, half_way, even, {.y = &b, .z = &x, .weights = {.result = -1, .y = 1, .z = -shift}});
-  return std::sqrt(norm2(residual));
-}
-
 }  // namespace
 
 MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
@@ -111,7 +104,8 @@ MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const P
   for (int widenings = 0;; ++widenings) {
     MultiShiftSolution solution = sum_series(q, poles, interval, b, source_norm, goal, work);
     // Only a mode above the interval can grow in a residual. The last pole has taken the most steps.
-    if (residual_norm(q, poles.back().shift, b, solution.x.back()) <= 2 * source_norm) {
+    Spinor residual = b.like();
+    if (shifted_residual(residual, q, poles.back().shift, b, solution.x.back()) <= 2 * source_norm) {
       work.solves += static_cast<std::int64_t>(poles.size());
       return solution;
     }

@@ -11,8 +11,7 @@
 namespace trefoil::tune {
 namespace {
 
-// The effective mass grows by about this factor from one rung to the next, up to a mass of order 1. A
-// tapered level does best with ratios of two rungs.
+// The effective mass grows by about this factor from one rung to the next, up to a mass of order 1.
 constexpr double rung_ratio = 1.75;
 constexpr double heaviest_rung = 1.2;
 constexpr int most_rungs = 14;

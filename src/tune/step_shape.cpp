@@ -33,7 +33,10 @@ StepShape::StepShape(Scheme scheme, double lambda) {
     }
   }
 
-  if (is_tapered(scheme)) std::swap(opening_evaluations_, opening_drifts_);
+  if (is_tapered(scheme)) {  // it opens with a drift, where leapfrog has a kick
+    opening_evaluations_ = 0;
+    opening_drifts_ = 1;
+  }
   if (scheme == Scheme::tapered_fg) {
     gradient_kicks_ = 1;
     ++evaluations_per_step_;

@@ -198,14 +198,10 @@ QuarkFacts Workbench::quark_facts(const Input& input, std::int64_t volume) {
       const bool is_steady = simulation_.lattice.global_volume() >= fewest_sites_of_a_steady_spectrum;
       const auto [below, above] = is_steady ? steady_polynomial_margins : polynomial_margins;
       facts.polynomial[quark.name] = {tidy(below * range.low), tidy(above * range.high)};
-      double floor = tidy(range.low / room_below_spectrum);
       // A larger lattice has lower modes, of which only the user can know.
-      if (volume > simulation_.lattice.global_volume() && quark.rational)
-        floor = std::min(floor, quark.rational->lowest_allowed());
-      const double low = is_steady ? steady_range_over_spectrum * range.low : floor;
-      RationalRange& rational = facts.rational[quark.name];
-      rational = rational_for({low, room_above_spectrum * range.high}, volume);
-      if (is_steady) rational.floor = floor;
+      const bool is_scaled = volume > simulation_.lattice.global_volume() && quark.rational;
+      facts.rational[quark.name] =
+          rational_for(range, volume, is_steady, is_scaled ? quark.rational->lowest_allowed() : range.low);
     } else if (quark.rational) {
       log::info("{} has no correction, so its rational approximation is part of the physics, and stays",
                 quark.name);
@@ -215,8 +211,12 @@ QuarkFacts Workbench::quark_facts(const Input& input, std::int64_t volume) {
 }
 
 // The correction's action is a sum over 12 V modes, each of which changes by about delta.
-RationalRange rational_for(const SpectralRange& ends, std::int64_t volume) {
-  RationalRange range{1, tidy(ends.low), tidy(ends.high)};
+RationalRange rational_for(const SpectralRange& spectrum, std::int64_t volume, bool is_steady,
+                           double down_to) {
+  const double floor = std::min(tidy(spectrum.low / room_below_spectrum), down_to);
+  RationalRange range{1, tidy(is_steady ? steady_range_over_spectrum * spectrum.low : floor),
+                      tidy(room_above_spectrum * spectrum.high)};
+  if (is_steady) range.floor = floor;
   const double largest_error = largest_dh_of_correction / std::sqrt(12 * static_cast<double>(volume));
   while (range.degree < config::max_degree && Zolotarev(range).delta() > largest_error) ++range.degree;
   return range;

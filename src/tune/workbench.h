@@ -66,7 +66,9 @@ class Workbench {
   bool is_hot_or_cold_ = false;
 };
 
-// The range with these ends, and the least degree whose error hardly adds to dH.
-RationalRange rational_for(const SpectralRange& ends, std::int64_t volume);
+// A range around the spectrum, with the least degree whose error hardly adds to dH. It allows modes at least
+// `down_to` here: within the range, or above a floor if the spectrum is steady.
+RationalRange rational_for(const SpectralRange& spectrum, std::int64_t volume, bool is_steady,
+                           double down_to);
 
 }  // namespace trefoil::tune

@@ -128,6 +128,18 @@ TEST(TuneModel, PredictsTheEnergyErrorOfOscillators) {
   }
 }
 
+TEST(TuneModel, TaperingLeavesAWeakForceOnlyTheErrorInItsSquare) {
+  ForceProfile weak = oscillators(1, 6, 0);
+  weak.curvature = 0;
+  weak.curvature_squared = weak.force_squared * 10 * 10;
+  const Model model({weak}, {}, 1);
+  const auto variance = [&](const IntegratorLevel& level) {
+    return model.predict({{{0, 0}}, {1, {level}}}, {}).variance;
+  };
+  EXPECT_LT(variance({Scheme::tapered, 12}), variance({Scheme::leapfrog, 12}) / 10);
+  EXPECT_LT(variance({Scheme::tapered_fg, 12}), variance({Scheme::tapered, 12}) / 10);
+}
+
 // So narrow a spectrum is one oscillator, of the frequency 5.
 TEST(Springs, GiveTheEnergyErrorOfAnOscillator) {
   constexpr PowerSpectrum narrow{2e8 + 1, 5e-8};
@@ -303,8 +315,20 @@ TEST(Candidates, AnUncorrectedRationalIsNotSplitAnew) {
   EXPECT_FALSE(splits_in_rho(spec, "light"));
 }
 
-TEST(Rational, IsMoreExactInALargerVolume) {
-  EXPECT_GT(rational_for({2e-5, 4.4}, 1 << 25).degree, rational_for({2e-5, 4.4}, 256).degree);
+TEST(Rational, CoversTheSpectrumMoreExactlyInALargerVolume) {
+  const RationalRange small = rational_for({2e-4, 3.5}, 256, false, 2e-4);
+  EXPECT_LT(small.low, 1e-4);
+  EXPECT_GT(small.high, 4);
+  EXPECT_FALSE(small.floor);
+  EXPECT_GT(rational_for({2e-4, 3.5}, 1 << 25, false, 2e-4).degree, small.degree);
+}
+
+TEST(Rational, LeavesTheRoomBelowASteadySpectrumToItsFloor) {
+  const RationalRange wide = rational_for({2e-4, 3.5}, 1 << 20, false, 2e-4);
+  const RationalRange steady = rational_for({2e-4, 3.5}, 1 << 20, true, 2e-4);
+  EXPECT_EQ(steady.floor, wide.low);
+  EXPECT_LT(steady.degree, wide.degree);
+  EXPECT_EQ(rational_for({2e-4, 3.5}, 1 << 20, true, 1e-6).floor, 1e-6);
 }
 
 }  // namespace
