@@ -109,6 +109,24 @@ TEST_P(Galerkin, CoarseOperatorsAreProjectionsOfTheReferenceOperator) {
   }
 }
 
+TEST_P(Galerkin, TheVectorsComeBackFromTheirRestrictions) {
+  const Lattice& lattice = problem_.lattice;
+  const FineVectors noise = noise_vectors(lattice, layout_.most_vectors(), 0);
+  const CoarseVectors restricted = hierarchy_.build_first_level(
+      problem_.solver.schur({light.kappa, light.csw}), noise_vectors(lattice, layout_.most_vectors(), 0));
+  for (int i = 0; i < hierarchy_.transfer(0).vectors(); ++i) {
+    Spinor single(lattice, 1, Precision::single);
+    hierarchy_.transfer(0).prolong(rows_of(single),
+                                   restricted[i / vector_group].members(i % vector_group, 1));
+    Spinor original(lattice);
+    Spinor difference(lattice);
+    assign(original, noise[i / 2], 1, i % 2);
+    assign(difference, single);
+    add(difference, -1, original);
+    EXPECT_LT(std::sqrt(norm2(difference) / norm2(original)), rounding) << "vector " << i;
+  }
+}
+
 TEST_P(Galerkin, EachMemberOfABatchGetsItsOwnTwistAndTheBitsThatItWouldAlone) {
   constexpr Twists twists{0.1F, -0.2F, 0.3F, 0};
   for (int width = 2; width <= widest_batch; ++width) {

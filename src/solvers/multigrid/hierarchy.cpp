@@ -68,21 +68,22 @@ CoarseVectors Hierarchy::build_first_level(const SchurOperator& q, FineVectors v
   const Lattice& lattice = vectors.front().lattice();
   std::array pair{ExtendedVector(lattice), ExtendedVector(lattice)};
   transfer.start_basis();
-  for (int column = 0; column < transfer.vectors(); ++column) {
-    pair[0].take(q, vectors, column);
-    transfer.set_column(column, {rows_of(pair[0].odd), rows_of(pair[0].even)});
-  }
   CoarseVectors restricted;
   for (int first = 0; first < 2 * static_cast<int>(vectors.size()); first += 2) {
     if (first % vector_group == 0)
-      restricted.emplace_back(transfer.coarser(), transfer.vectors(), vector_group);
+      restricted.emplace_back(transfer.coarser(), transfer.vectors(), vector_group).clear();
     BothParities both;
     for (int side = 0; side < 2; ++side) {
       pair[side].take(q, vectors, first + side);
       both.odd.add(rows_of(pair[side].odd));
       both.even.add(rows_of(pair[side].even));
     }
-    transfer.restrict_to(restricted.back().members(first % vector_group, 2), both);
+    const Members coarse = restricted.back().members(first % vector_group, 2);
+    if (first < transfer.vectors()) {
+      transfer.set_columns(first, both, coarse);
+    } else {
+      transfer.restrict_to(coarse, both);
+    }
   }
   vectors.clear();
   operators_.front().coarsen(transfer, q);
@@ -100,7 +101,8 @@ void Hierarchy::build_deeper_levels(const CoarseVectors& vectors) {
     for (int first = 0; first < transfer.vectors(); first += vector_group) {
       CoarseVector batch(finer.grid(), finer.vectors(), vector_group);
       batch.copy_from(own[first / vector_group]);
-      for (int i = 0; i < vector_group; ++i) transfer.set_column(first + i, halves_of(batch, finer, i, 1));
+      for (int i = 0; i < vector_group; i += 2)
+        transfer.set_columns(first + i, halves_of(batch, finer, i, 2));
     }
     operators_[level].coarsen(transfer, finer);
     CoarseVectors next;

@@ -76,6 +76,12 @@ struct Members {
   }
   Members(const VectorRows& batch, int chunks) : Members(batch, chunks, 0, batch.chunks / chunks) {}
 
+  VectorRows member(int m) const {
+    VectorRows one = shape;
+    one.data = data[m];
+    return one;
+  }
+
   void add(const VectorRows& one) {
     shape = one;
     data[width++] = one.data;

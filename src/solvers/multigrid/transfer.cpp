@@ -25,6 +25,12 @@ std::size_t partial_sum_bytes(std::size_t finer_sites, int chunks, const LevelSh
   return Transfer::basis_bytes(parts * widest_batch * (chunks == fine_chunks ? 1 : 2), chunks, shape.vectors);
 }
 
+// On a coarse site, the chunk of each chirality that belongs to this pair of columns comes first.
+Members from_pair(Members coarse, int pair) {
+  for (int m = 0; m < coarse.width; ++m) coarse.data[m] += pair;
+  return coarse;
+}
+
 }  // namespace
 
 Transfer::Transfer(const Grid& finer, const Grid& coarser, const LevelShape& shape, int chunks)
@@ -89,46 +95,65 @@ void Transfer::keep_odd_sites() {
   first_basis_site_ = finer_->first(Parity::odd);
 }
 
+BasisRows Transfer::basis_from(int pair) const {
+  BasisRows rows = basis();
+  rows.data += static_cast<std::size_t>(pair) * chunks_;
+  return rows;
+}
+
 template <int Width, bool Norms>
-void Transfer::sum_over_aggregates(const Members& coarse, const BothParities& fine, int pairs) const {
+void Transfer::sum_over_aggregates(const Members& coarse, const BothParities& fine, Pairs pairs,
+                                   const Members& total) const {
   const int parts = fine.even.width > 0 ? 2 * parts_ : parts_;
-  const int items = coarser_->volume() * parts * pairs * chunks_;
+  const int items = coarser_->volume() * parts * pairs.count * chunks_;
   if (sizeof(FloatChunk) * items * Width > partial_sums_.size())
     throw std::logic_error("too wide a batch for restriction");
   auto* partial_sums = partial_sums_.data<FloatChunk>();
-  launch(SumOverPart<Width, Norms>{fine, basis(), parts_of_aggregates_.data<int>(), chunks_, chunks_, pairs,
-                                   parts, parts_, part_size_, items, partial_sums},
+  launch(SumOverPart<Width, Norms>{fine, basis_from(pairs.first), parts_of_aggregates_.data<int>(), chunks_,
+                                   chunks_, pairs.count, parts, parts_, part_size_, items, partial_sums},
          items);
-  launch(SumOfParts{coarse, partial_sums, chunks_, pairs, parts, vectors(), items, chunks_ / 2,
-                    Norms ? 1 : basis_unit},
-         coarser_->volume() * 2 * pairs * Width);
+  launch(SumOfParts{from_pair(coarse, pairs.first), from_pair(total, pairs.first), partial_sums, chunks_,
+                    pairs.count, parts, vectors(), items, chunks_ / 2, Norms ? 1 : basis_unit},
+         coarser_->volume() * 2 * pairs.count * Width);
 }
 
-void Transfer::restrict_to(const Members& coarse, const BothParities& fine, int columns) const {
+void Transfer::restrict_to(const Members& coarse, const BothParities& fine, Pairs pairs,
+                           const Members& total) const {
   with_width(coarse.width,
-             [&]<int Width>() { sum_over_aggregates<Width, false>(coarse, fine, (columns + 1) / 2); });
+             [&]<int Width>() { sum_over_aggregates<Width, false>(coarse, fine, pairs, total); });
 }
 
-void Transfer::prolong(const Members& fine, const Members& coarse, int columns, bool subtract) const {
+void Transfer::prolong(const Members& fine, const Members& coarse, Pairs pairs, bool subtract) const {
   with_width(coarse.width, [&]<int Width>() {
-    launch(Prolong<Width>{fine, coarse, basis(), aggregate_of_.data<int>(), chunks_, chunks_,
-                          (columns + 1) / 2, vectors(), subtract},
+    launch(Prolong<Width>{fine, from_pair(coarse, pairs.first), basis_from(pairs.first),
+                          aggregate_of_.data<int>(), chunks_, chunks_, pairs.count, vectors(), subtract},
            fine.shape.count * chunks_);
   });
 }
 
-// Classical Gram-Schmidt, twice: in an aggregate most of a vector lies in the span of the earlier ones.
-void Transfer::set_column(int column, const BothParities& vector) {
-  const CoarseVector sums(*coarser_, vectors());
-  for (int pass = 0; pass < 2 && column > 0; ++pass) {
-    restrict_to(sums.rows(), vector, column);
-    for (const Members& part : {vector.even, vector.odd}) prolong(part, sums.rows(), column, true);
-  }
-  sum_over_aggregates<1, true>(sums.rows(), vector, 1);
+void Transfer::store_column(int column, const BothParities& vector) {
+  const CoarseVector norms2(*coarser_, vectors());
+  sum_over_aggregates<1, true>(norms2.rows(), vector, {0, 1}, {});
   for (const Members& part : {vector.even, vector.odd}) {
-    launch(StoreColumn{part, sums.rows(), basis(), aggregate_of_.data<int>(), chunks_, chunks_, column},
+    launch(StoreColumn{part, norms2.rows(), basis(), aggregate_of_.data<int>(), chunks_, chunks_, column},
            part.shape.count * chunks_);
   }
+}
+
+// Classical Gram-Schmidt, twice: in an aggregate most of a vector lies in the span of the earlier ones. What
+// is left of the two is far from parallel, so between them once is enough.
+void Transfer::set_columns(int first, const BothParities& pair, const Members& restricted) {
+  const CoarseVector overlaps(*coarser_, vectors(), 2);
+  const auto take_out = [&](Pairs columns) {
+    restrict_to(overlaps.members(), pair, columns, restricted);
+    for (const Members& part : {pair.even, pair.odd}) prolong(part, overlaps.members(), columns, true);
+  };
+  const Pairs own{first / 2, 1};
+  for (int pass = 0; pass < 2 && first > 0; ++pass) take_out({0, own.first});
+  store_column(first, {pair.odd.member(0), pair.even.member(0)});
+  take_out(own);
+  store_column(first + 1, {pair.odd.member(1), pair.even.member(1)});
+  if (restricted.width > 0) restrict_to(overlaps.members(), pair, own, restricted);
 }
 
 }  // namespace trefoil::multigrid

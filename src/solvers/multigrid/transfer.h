@@ -43,28 +43,41 @@ class Transfer {
 
   // Makes room for a new P, whose columns are then set in order.
   void start_basis();
-  // Makes `vector` the next column of P, after those before `column`, and overwrites it.
-  void set_column(int column, const BothParities& vector);
+  // Makes the two vectors of `pair` the columns `first` and `first + 1` of P, and overwrites them.
+  // `restricted`, if it has members, gains P^+ of the vectors as they were.
+  void set_columns(int first, const BothParities& pair, const Members& restricted = {});
   // The cycle touches only the odd sites of the fine level. This frees the other half of its P.
   void keep_odd_sites();
 
   // coarse = P^+ fine. With both parities of the fine level, a batch has at most half the usual width.
   void restrict_to(const Members& coarse, const BothParities& fine) const {
-    restrict_to(coarse, fine, vectors());
+    restrict_to(coarse, fine, all_pairs(), {});
   }
 
   // fine = P coarse, on the sites that `fine` holds.
-  void prolong(const Members& fine, const Members& coarse) const { prolong(fine, coarse, vectors(), false); }
+  void prolong(const Members& fine, const Members& coarse) const {
+    prolong(fine, coarse, all_pairs(), false);
+  }
 
   static std::size_t basis_bytes(std::size_t finer_sites, int chunks, int vectors);
   // All the rest.
   static std::size_t table_bytes(std::size_t finer_sites, int chunks, const LevelShape& shape);
 
  private:
-  void restrict_to(const Members& coarse, const BothParities& fine, int columns) const;
-  void prolong(const Members& fine, const Members& coarse, int columns, bool subtract) const;
+  // Of columns.
+  struct Pairs {
+    int first;
+    int count;
+  };
+
+  Pairs all_pairs() const { return {0, vectors() / 2}; }
+  BasisRows basis_from(int pair) const;
+  void restrict_to(const Members& coarse, const BothParities& fine, Pairs pairs, const Members& total) const;
+  void prolong(const Members& fine, const Members& coarse, Pairs pairs, bool subtract) const;
   template <int Width, bool Norms>
-  void sum_over_aggregates(const Members& coarse, const BothParities& fine, int pairs) const;
+  void sum_over_aggregates(const Members& coarse, const BothParities& fine, Pairs pairs,
+                           const Members& total) const;
+  void store_column(int column, const BothParities& vector);
 
   const Grid* finer_;
   const Grid* coarser_;

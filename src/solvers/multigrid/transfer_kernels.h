@@ -91,11 +91,16 @@ struct SumOfParts {
       const FloatChunk term = terms[((aggregate * parts + part) * pairs + pair) * chunks + chunk];
       sum = {{sum.values[0] + term.values[0], sum.values[1] + term.values[1]}};
     }
-    coarse.data[member][coarse.shape.place(aggregate, chirality * (vectors / 2) + pair)] = {
+    const int chunk = chirality * (vectors / 2) + pair;
+    coarse.data[member][coarse.shape.place(aggregate, chunk)] = {
         {factor * sum.values[0], factor * sum.values[1]}};
+    if (total.width == 0) return;
+    FloatChunk& so_far = total.data[member][total.shape.place(aggregate, chunk)];
+    so_far = mad({factor, 0}, sum, so_far);
   }
 
   Members coarse;
+  Members total;  // gains the result too, if it has members
   const FloatChunk* partial_sums;
   int chunks, pairs, parts, vectors, member_stride;
   Divisor half_row;
