@@ -182,7 +182,7 @@ struct SiteDiagonal {
 
   CloverView<P> clover;
   Real clover_factor;
-  Real twist;
+  std::array<Real, 2> twists;  // of each flavour
   Real splitting;
   Complex<Real> d;
   Complex<Real> shear;
@@ -197,7 +197,7 @@ struct SiteDiagonal {
       const CloverBlock<Value> t = block(sites, chirality);
       TREFOIL_UNROLL
       for (int f = 0; f < static_cast<int>(Flavours); ++f) {
-        add_product(&sum[f][first], t, {1, f == chirality ? twist : -twist}, &v[f][first]);
+        add_product(&sum[f][first], t, {1, chirality == 0 ? twists[f] : -twists[f]}, &v[f][first]);
         if constexpr (Flavours == 2) {
           TREFOIL_UNROLL
           for (int i = first; i < first + 6; ++i) sum[f][i] = mad(Value{-splitting}, v[1 - f][i], sum[f][i]);

@@ -99,7 +99,7 @@ SiteDiagonal<P> DiracFields::diagonal(const DiracParameters& parameters, Parity 
       parameters.splitting == 0 ? 0 : -parameters.splitting / (std::complex<double>(0, twist) + d);
   return {{tiles_of<typename CloverView<P>::Storage>(derived(P).clover[static_cast<int>(parity)])},
           static_cast<Real>(parameters.kappa * parameters.csw * CloverView<P>::unit),
-          static_cast<Real>(twist),
+          {static_cast<Real>(twist), static_cast<Real>(-twist)},
           static_cast<Real>(parameters.splitting),
           complex_cast<Real>(Complex<double>{d.real(), d.imag()}),
           complex_cast<Real>(Complex<double>{shear.real(), shear.imag()})};

@@ -113,11 +113,14 @@ void SchurOperator::apply_odd(Spinor& out, const Spinor& x, const Spinor& even,
   out.require(x.shape());
   require_support(!fusion.divided || (x.layers() == 1 && fusion.x_norm_weight == 0),
                   "division by A_o for a doublet, or with |x|^2");
+  require_support(!fusion.rho_of_sides || x.shape().sides == 2, "a rho for each side, but for two sides");
   with_shape_of(x, parameters_, [&]<Precision P, int Flavours>() {
+    SiteDiagonal<P> diagonal = fields_->diagonal<P>(parameters_, Parity::odd);
+    if (const auto& rho = fusion.rho_of_sides)
+      diagonal.twists = {static_cast<RealOf<P>>((*rho)[0]), static_cast<RealOf<P>>((*rho)[1])};
     const auto launch_as = [&]<template <Precision, int, bool> class Kernel>() {
       launch_stencil<Kernel, P, Flavours>(
-          *fields_, Parity::odd, even, -parameters_.kappa, fusion.sums,
-          fields_->diagonal<P>(parameters_, Parity::odd), out.write<P>(), x.view<P>(),
+          *fields_, Parity::odd, even, -parameters_.kappa, fusion.sums, diagonal, out.write<P>(), x.view<P>(),
           optional_view<P>(fusion.y, x), optional_view<P>(fusion.z, x), fusion.weights, fusion.device_weights,
           static_cast<RealOf<P>>(fusion.x_norm_weight), fusion.halted);
     };

@@ -1,6 +1,9 @@
 // The even-odd preconditioned operator on the odd sites, Q = gamma_5 (A_o - H_oe A_e^-1 H_eo).
 #pragma once
 
+#include <array>
+#include <optional>
+
 #include "dirac/parameters.h"
 #include "lattice/spinor.h"
 
@@ -28,6 +31,8 @@ struct OddFusion {
   double x_norm_weight = 0;
   bool divided = false;         // A_o^-1 Q in place of Q; one flavour only
   const int* halted = nullptr;  // on the device; non-zero skips the work
+  std::optional<std::array<double, 2>>
+      rho_of_sides{};  // two sides share an operator without masses, but for this
 };
 
 // An immutable value, cheap to copy. It acts with the present links, in the precision of its argument.

@@ -125,6 +125,27 @@ TEST(SchurFields, FollowTheLinks) {
               applied(second, antiperiodic, parameters, false, Precision::full, {}, field));
 }
 
+TEST(SchurFields, TwoSidesEachTakeTheirOwnRho) {
+  const Lattice lattice(reference::partition_for_ranks(test_size));
+  const GaugeField gauge = reference::to_device(lattice, reference::random_links(test_size, 0.4, 1));
+  const DiracFields fields(gauge, antiperiodic);
+  constexpr std::array rho{0.1, -0.3};
+  const auto noise = [&](int side) {
+    return reference::to_device(lattice, reference::random_quarks(test_size, 1, side), Parity::odd);
+  };
+  Spinor pair(lattice, {.sides = 2});
+  for (int side = 0; side < 2; ++side) assign(pair, noise(side), 1, side);
+  Spinor result = pair.like();
+  Spinor even = pair.like(Parity::even);
+  SchurOperator(fields, {0.13, 1.5}).apply(result, pair, even, {.rho_of_sides = rho});
+  for (int side = 0; side < 2; ++side) {
+    Spinor difference(lattice);
+    assign(difference, result, 1, side);
+    add(difference, -1, SchurOperator(fields, {0.13, 1.5, 0, 0, rho[side], 1})(noise(side)));
+    EXPECT_LT(std::sqrt(norm2(difference) / norm2(noise(side))), 2e-15) << side;
+  }
+}
+
 TEST(SchurFields, AreRefusedInAnyOtherShape) {
   const Lattice lattice(reference::partition_for_ranks(test_size));
   const GaugeField gauge = reference::to_device(lattice, reference::random_links(test_size, 0.4, 1));

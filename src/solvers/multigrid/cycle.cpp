@@ -16,6 +16,19 @@ std::array<FloatChunk*, most_gcr_steps> member_of_each(const std::vector<CoarseV
   return vectors;
 }
 
+void smooth(const SchurOperator& q, Spinor& z, const Spinor& source,
+            const std::optional<std::array<double, 2>>& rho_of_sides = {}) {
+  Spinor even = z.like(Parity::even);
+  for (int step = 0; step < tuning.fine.steps; ++step) {
+    const double weight = tuning.fine.weight(step);
+    q.apply(z, z, even,
+            {.y = &source,
+             .z = &z,
+             .weights = {.result = -weight, .y = weight, .z = 1, .lower_sign = 1},
+             .rho_of_sides = rho_of_sides});
+  }
+}
+
 }  // namespace
 
 Cycle::Iteration::Iteration(const CoarseOperator& op, int width, int steps, GcrProgress* progress)
@@ -44,8 +57,12 @@ Cycle::Cycle(const Hierarchy& hierarchy, std::vector<SchurOperator> members, Gcr
   }
 }
 
+std::size_t Cycle::smoother_bytes(const Partition& partition, int width) {
+  return (width > 1 ? 6 : 2) * Spinor::bytes(volume(partition.local()) / 2, Precision::half);
+}
+
 std::size_t Cycle::bytes(const Partition& partition, const Layout& layout, int width) {
-  std::size_t total = 2 * Spinor::bytes(volume(partition.local()) / 2, Precision::half);
+  std::size_t total = smoother_bytes(partition, width);
   Partition grid = partition;
   for (std::size_t level = 0; level < layout.levels.size(); ++level) {
     grid = coarsened(grid, layout.levels[level].block);
@@ -124,19 +141,30 @@ void Cycle::operator()(std::span<const Fields> fields, int coarse_steps) {
   solve(0, coarse_steps);
   hierarchy_->transfer(0).prolong(corrections, levels_[0].solution.members());
 
-  Spinor source = fields.front().answer->like();
-  Spinor even = source.like(Parity::even);
-  for (int m = 0; m < width(); ++m) {
-    Spinor& z = *fields[m].answer;
-    assign(source, *fields[m].residual);
-    assign(z, *fields[m].scratch);
-    for (int step = 0; step < tuning.fine.steps; ++step) {
-      const double weight = tuning.fine.weight(step);
-      members_[m].apply(
-          z, z, even,
-          {.y = &source, .z = &z, .weights = {.result = -weight, .y = weight, .z = 1, .lower_sign = 1}});
-    }
+  for (int m = 0; m + 1 < width(); m += 2) smooth_pair(m, fields.subspan(m, 2));
+  if (width() % 2 == 1) smooth_alone(width() - 1, fields.back());
+}
+
+void Cycle::smooth_alone(int member, const Fields& fields) const {
+  Spinor source = fields.answer->like();
+  assign(source, *fields.residual);
+  assign(*fields.answer, *fields.scratch);
+  smooth(members_[member], *fields.answer, source);
+}
+
+// Two members share each reading of the links if their masses differ in rho alone. The smoother need not
+// be exact, so the twist of the even sites moves into rho, as it does on the coarse levels.
+void Cycle::smooth_pair(int first_member, std::span<const Fields> fields) const {
+  Spinor source(fields.front().answer->lattice(), pair_shape);
+  Spinor z = source.like();
+  std::array<double, 2> rho{};
+  for (int side = 0; side < 2; ++side) {
+    assign(source, *fields[side].residual, 1, side);
+    assign(z, *fields[side].scratch, 1, side);
+    rho[side] = 2 * coarse_twist(members_[first_member + side].parameters());
   }
+  smooth(without_masses(members_[first_member]), z, source, rho);
+  for (int side = 0; side < 2; ++side) assign(*fields[side].answer, z, 1, side);
 }
 
 // The need changes little from one cycle to the next. Where the drop was not reached, one step is added.

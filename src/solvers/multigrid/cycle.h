@@ -7,7 +7,8 @@
 // DD-alphaAMG, arXiv:1303.1377), and on the coarsest level a product with the inverse.
 //
 // The host waits for nothing in a cycle, so the number of steps on each level is fixed before it starts.
-// Work space: two fine spinors in 16 bits, and on each iterated level two batches for each step of GCR.
+// Work space: two fine spinors in 16 bits, or three pairs of them in a batch, and on each iterated level two
+// batches for each step of GCR.
 #pragma once
 
 #include "communication/ordering.h"
@@ -35,6 +36,7 @@ class Cycle {
   void operator()(std::span<const Fields> fields, int coarse_steps);
 
   static std::size_t bytes(const Partition& partition, const Layout& layout, int width);
+  static std::size_t smoother_bytes(const Partition& partition, int width);  // a part of them
 
  private:
   // What GCR needs on a coarse level.
@@ -55,6 +57,8 @@ class Cycle {
   int width() const { return static_cast<int>(members_.size()); }
   void solve(int level, int steps);
   void find_direction(int level);
+  void smooth_alone(int member, const Fields& fields) const;
+  void smooth_pair(int first_member, std::span<const Fields> fields) const;
 
   const Hierarchy* hierarchy_;
   std::vector<SchurOperator> members_;

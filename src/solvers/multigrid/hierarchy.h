@@ -19,7 +19,14 @@ constexpr Weights schur_complement{.lower_sign = 1};
 // half of a smooth vector's weight.
 constexpr double coarse_twist(const DiracParameters& quark) { return quark.twist + quark.rho / 2; }
 
-// Near-null vectors on the odd sites, in 16 bits, as fields of two sides.
+inline SchurOperator without_masses(const SchurOperator& q) {
+  return {q.fields(), {.kappa = q.parameters().kappa, .csw = q.parameters().csw}};
+}
+
+// Two fine vectors in 16 bits, which the stencils take at once.
+constexpr SpinorShape pair_shape{.precision = Precision::half, .sides = 2};
+
+// Near-null vectors on the odd sites, as such pairs.
 using FineVectors = std::vector<Spinor>;
 // Near-null vectors on a coarse level, in batches of vector_group.
 using CoarseVectors = std::vector<CoarseVector>;

@@ -26,10 +26,6 @@ Layout logged_layout(const Partition& partition, const MultigridSettings& settin
   return layout;
 }
 
-SchurOperator without_masses(const SchurOperator& q) {
-  return {q.fields(), {.kappa = q.parameters().kappa, .csw = q.parameters().csw}};
-}
-
 }  // namespace
 
 bool go_together(const DiracParameters& a, const DiracParameters& b) {

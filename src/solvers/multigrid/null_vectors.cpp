@@ -15,8 +15,6 @@ namespace {
 
 static_assert(vector_group == widest_batch);
 
-constexpr SpinorShape pair_shape{.precision = Precision::half, .sides = 2};
-
 // Above the largest eigenvalue of Q^2, with room for the links to change.
 double spectrum_end(const SchurOperator& q, const Spinor& noise) {
   constexpr int steps = 32;

@@ -156,9 +156,9 @@ std::size_t outer_solve_bytes(const Partition& partition, const Layout& layout, 
   };
   const std::size_t member =
       (tuning.restart + 2) * spinor(Precision::single) + tuning.restart * spinor(Precision::half);
-  // The true residual takes the place of the cycle's two spinors.
+  // The true residual takes the place of the smoother's spinors.
   return width * member + Cycle::bytes(partition, layout, width) + Gcr::bytes() +
-         2 * (spinor(Precision::full) - spinor(Precision::half));
+         2 * spinor(Precision::full) - Cycle::smoother_bytes(partition, width);
 }
 
 }  // namespace trefoil::multigrid
