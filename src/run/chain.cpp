@@ -176,6 +176,8 @@ class Job {
   void publish(const StepResults& results) {
     const profile::Scope scope("write results", profile::Category::io);
     log::info("{}", log_line(results.record));
+    if (const auto& back = results.record.reversibility)
+      log::info("  the way back leaves ddH {:+.1e} and ddU {:.1e}", back->ddh, back->ddu);
     folder_.write(simulation_.io, [&](OutputFolder& files) {
       for (const Measurement* measurement : {&results.before, &results.after}) {
         for (const MeasuredText& text : measurement->texts) files.write(text);
