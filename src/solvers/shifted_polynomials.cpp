@@ -36,11 +36,24 @@ class PoleSeries {
   double terms() const { return terms_; }
   double early_steps() const { return early_steps_; }
 
-  // Of U_k.
-  double coefficient(int k) const {
-    if (k >= terms_) return 0;
-    const double weight = (k % 2 == 0 ? 1 : -1) * (k + 1 < terms_ ? 2 : 1);
-    return weight * std::cosh((terms_ - k - 1) * rate_) / (half_width_ * std::cosh(terms_ * rate_));
+  // Of U_0, U_1 and so on. Each needs the sum over j of d_{k+1+j} cosh(j a), and so two geometric series.
+  std::vector<double> coefficients() const {
+    constexpr double least_damping = 0.1;
+    const double damping = std::max(least_damping, rate_ / 2);
+    const int terms = static_cast<int>(terms_);
+    std::vector<double> all(terms);
+    double rising = 0;
+    double falling = 0;
+    double total_weight = 0;
+    for (int k = terms - 1; k >= 0; --k) {
+      const double d = std::exp(-damping * (terms - k - 1));
+      rising = d + std::exp(rate_) * rising;
+      falling = d + std::exp(-rate_) * falling;
+      all[k] = (k % 2 == 0 ? 1 : -1) * (rising + falling - d);
+      total_weight += d * std::cosh((k + 1) * rate_);
+    }
+    for (double& each : all) each /= half_width_ * total_weight;
+    return all;
   }
 
  private:
@@ -69,7 +82,12 @@ MultiShiftSolution sum_series(const SchurOperator& q, std::span<const Pole> pole
     throw NumericalError(fmt::format("the polynomial needs more than {} steps", goal.max_iterations));
 
   MultiShiftSolution solution;
-  for (const PoleSeries& each : series) assign(solution.x.emplace_back(b.like()), b, each.coefficient(0));
+  std::vector<std::vector<double>> coefficients;
+  for (const PoleSeries& each : series) {
+    std::vector<double>& own = coefficients.emplace_back(each.coefficients());
+    own.resize(static_cast<std::size_t>(terms));
+    assign(solution.x.emplace_back(b.like()), b, own[0]);
+  }
   Lanczos lanczos(q, b, source_norm, goal.precision, interval);
   const auto sum_up_to = [&](double end) {
     for (int first = lanczos.steps(); first < end; first = lanczos.steps()) {
@@ -79,7 +97,7 @@ MultiShiftSolution sum_series(const SchurOperator& q, std::span<const Pole> pole
         if (first + 1 >= series[j].terms()) continue;
         Follower& follower = followers.emplace_back(Follower{&solution.x[j]});
         for (int k = first + 1; k <= first + steps; ++k)
-          follower.step.push_back(source_norm * series[j].coefficient(k));
+          follower.step.push_back(source_norm * coefficients[j][k]);
       }
       lanczos.update(followers);
     }

@@ -101,6 +101,17 @@ TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndWidenOneThatIsTooSho
                NumericalError);
 }
 
+// Chebyshev's last iterate alone would leave as much as the bound.
+TEST(Polynomials, LeaveFarLessOfTheModesWellInsideTheirInterval) {
+  Problem problem;
+  const SchurOperator q = problem.solver.schur(heavy_quark);
+  const Spinor b = problem.noise(2);
+  const std::vector<Pole> poles{{1e-4, 1e-2 * std::sqrt(norm2(b))}};
+  const auto solution =
+      shifted_polynomials(q, poles, {1e-3, 4}, b, goal_of(0, Precision::full), problem.work);
+  EXPECT_LT(residual_of(q, poles[0].shift, b, solution.x[0]), poles[0].bound / 4);
+}
+
 // A short polynomial diverges slowly, but a force from it would still throw the links far off.
 TEST(Polynomials, AnIntervalThatIsOnlyJustTooShortLeavesNoLargeResidual) {
   Problem problem;
