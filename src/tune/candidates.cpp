@@ -19,7 +19,7 @@ constexpr int most_rungs_in_a_ratio = 6;
 constexpr int most_pole_groups = 8;
 // CG bounds the residual of Q Q^+, and multigrid that of Q. At one tolerance the error of CG's force is
 // larger by this number over the lowest singular value, as measured on 24^3 x 48.
-constexpr double cg_error_over_multigrid_error = 1.8;
+constexpr double cg_error_over_multigrid_error = 0.75;
 // Vectors that have followed the links leave more of a residual in the modes below this singular value. For
 // a mass as light, the error then grows by up to this factor (docs/data/force-errors.txt).
 constexpr double stale_modes = 0.004;

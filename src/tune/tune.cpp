@@ -30,8 +30,9 @@ constexpr double cost_of_energies = 1.35;
 constexpr double gain_worth_a_new_trial = 1.06;
 constexpr double trajectories_to_judge = 3;
 constexpr double precise_enough = 0.01;  // the error of an acceptance
-// Irreversible force errors of this share of the bound on |ddH| leave a scatter of ddH of about that size.
-constexpr double first_force_error = 0.25;
+// Irreversible force errors of this share of the bound on |ddH| leave a scatter of ddH of about that size, so
+// the bound is five standard deviations away.
+constexpr double first_force_error = 0.2;
 constexpr std::size_t trajectories_between_checks = 8;
 constexpr double seconds_between_saves = 30;
 

@@ -243,8 +243,17 @@ TEST(Candidates, MultigridGetsALooserToleranceThanCg) {
     const Plan plan{{{candidates.families[0].narrowest(0), 0, multigrid}}, {1, {{}}}};
     return realise(two_plus_two().hmc, candidates, plan, {4, 4, 4, 4}).monomials[0].solver.force_tolerance;
   };
-  // 1.8 over the least singular value, less what CG may err by and what stale vectors add.
-  EXPECT_NEAR(tolerance(true) / tolerance(false), 1.8 / std::sqrt(1e-5) / 8 / 2.85, 2);
+  // 0.75 over the least singular value, less what CG may err by and what stale vectors add.
+  EXPECT_NEAR(tolerance(true) / tolerance(false), 0.75 / std::sqrt(1e-5) / 8 / 2.85, 0.8);
+}
+
+// On 24^3 x 48, whose lowest eigenvalue is that of these candidates, the error of a ratio from rho = 0.014 is
+// 5e4 times the tolerance by CG, and 1.1e3 times by multigrid. A larger slack would break the bound on |ddH|.
+TEST(Candidates, MultigridsSlackIsTheMeasuredOne) {
+  const Candidates candidates = made_up_candidates();
+  const int candidate = candidates.families[0].narrowest(3);
+  ASSERT_EQ(candidates.monomials[candidate].rho[0], 0.014);
+  EXPECT_NEAR(candidates.multigrid_slacks[candidate], 5e4 / 1.1e3, 5);
 }
 
 TEST(Search, EndsOnCandidatesThatAreMeasured) {
