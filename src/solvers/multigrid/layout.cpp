@@ -25,7 +25,7 @@ Extents preferred_block(const Partition& level, std::initializer_list<int> sizes
 
 // `unknowns` are those of one chirality in an aggregate.
 int first_vectors(std::int64_t unknowns) {
-  return unknowns >= 400 ? 24 : unknowns >= 180 ? 12 : unknowns >= 24 ? 8 : 4;
+  return unknowns >= 400 ? 20 : unknowns >= 180 ? 12 : unknowns >= 24 ? 8 : 4;
 }
 
 // Inverting n unknowns takes 8 n^3 flops, and should cost less than the rest of the upkeep. Every rank
@@ -110,7 +110,7 @@ Layout choose_layout(const Partition& partition, const MultigridSettings& settin
   int components = 6;
   for (std::size_t i = 0; i < (given > 0 ? given : most_default_levels); ++i) {
     const int deeper_vectors = i < settings.vectors.size()  ? settings.vectors[i]
-                               : i == 1 && components == 24 ? 32
+                               : i == 1 && components == 20 ? 32
                                                             : components;
     const Extents block = i < settings.blocks.size() ? settings.blocks[i]
                           : i == 0                   ? preferred_block(level, {4, 3, 5, 2, 7, 1})
