@@ -30,8 +30,9 @@ TEST(MultigridLayout, FitsEveryEvenLatticeOnEveryGrid) {
 TEST(MultigridLayout, DefaultsAreFixed) {
   EXPECT_EQ(choose_layout({{4, 6, 10, 8}}, {}).levels.front().block, (Extents{2, 3, 5, 4}));
   EXPECT_EQ(choose_layout({{24, 24, 24, 48}}, {}), (Layout{{{{4, 4, 4, 4}, 20}, {{3, 3, 3, 3}, 32}}, true}));
-  EXPECT_EQ(choose_layout({{64, 64, 64, 128}}, {}), (Layout{{{{4, 4, 4, 4}, 20}, {{4, 4, 4, 4}, 32}}, true}));
-  EXPECT_EQ(choose_layout({{48, 48, 48, 96}}, {}), (Layout{{{{4, 4, 4, 4}, 20}, {{3, 3, 3, 3}, 32}}, true}));
+  EXPECT_EQ(choose_layout({{48, 48, 48, 48}}, {}), (Layout{{{{4, 4, 4, 4}, 24}, {{3, 3, 3, 3}, 32}}, true}));
+  EXPECT_EQ(choose_layout({{64, 64, 64, 128}}, {}), (Layout{{{{4, 4, 4, 4}, 24}, {{4, 4, 4, 4}, 32}}, true}));
+  EXPECT_EQ(choose_layout({{48, 48, 48, 96}}, {}), (Layout{{{{4, 4, 4, 4}, 24}, {{3, 3, 3, 3}, 32}}, true}));
   for (const int extent : {16, 20, 32, 40, 56, 80, 96, 112})
     EXPECT_TRUE(choose_layout({{extent, extent, extent, 2 * extent}}, {}).direct) << extent;
 }

@@ -23,9 +23,12 @@ Extents preferred_block(const Partition& level, std::initializer_list<int> sizes
   return block;
 }
 
-// `unknowns` are those of one chirality in an aggregate.
-int first_vectors(std::int64_t unknowns) {
-  return unknowns >= 400 ? 20 : unknowns >= 180 ? 12 : unknowns >= 24 ? 8 : 4;
+// `unknowns` are those of one chirality in an aggregate. Fewer vectors make the upkeep cheaper, and cost
+// iterations. On a small lattice, which has few low modes, they cost less than they save.
+int first_vectors(std::int64_t unknowns, const Extents& fine) {
+  constexpr std::int64_t sites_of_a_large_lattice = 1 << 20;
+  if (unknowns >= 400) return volume(fine) >= sites_of_a_large_lattice ? 24 : 20;
+  return unknowns >= 180 ? 12 : unknowns >= 24 ? 8 : 4;
 }
 
 // Inverting n unknowns takes 8 n^3 flops, and should cost less than the rest of the upkeep. Every rank
@@ -110,7 +113,7 @@ Layout choose_layout(const Partition& partition, const MultigridSettings& settin
   int components = 6;
   for (std::size_t i = 0; i < (given > 0 ? given : most_default_levels); ++i) {
     const int deeper_vectors = i < settings.vectors.size()  ? settings.vectors[i]
-                               : i == 1 && components == 20 ? 32
+                               : i == 1 && components >= 20 ? 32
                                                             : components;
     const Extents block = i < settings.blocks.size() ? settings.blocks[i]
                           : i == 0                   ? preferred_block(level, {4, 3, 5, 2, 7, 1})
@@ -118,7 +121,8 @@ Layout choose_layout(const Partition& partition, const MultigridSettings& settin
     if (given == 0 && i > 0 && (layout.direct || volume(block) == 1)) break;
     check_block(block, level);
     const std::int64_t unknowns = components * volume(block);
-    components = i == 0 && settings.vectors.empty() ? first_vectors(unknowns) : deeper_vectors;
+    components =
+        i == 0 && settings.vectors.empty() ? first_vectors(unknowns, partition.global) : deeper_vectors;
     check_vectors(components, unknowns);
     level = coarsened(level, block);
     layout.levels.push_back({block, components});
