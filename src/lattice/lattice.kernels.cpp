@@ -19,5 +19,6 @@ TREFOIL_KERNEL(Convert<Precision::half, Precision::half>);
 TREFOIL_KERNEL(Convert<Precision::single, Precision::single>);
 TREFOIL_KERNEL(SwapFlavours);
 TREFOIL_KERNEL(Dot);
+TREFOIL_KERNEL(PeakNorm);
 
 }  // namespace trefoil

@@ -41,4 +41,10 @@ std::complex<double> dot(const Spinor& x, const Spinor& y) {
   return {re, im};
 }
 
+double peak_norm2(const Spinor& x) {
+  const Maximum maximum;
+  launch(PeakNorm{x.view(), maximum.address()}, x.items());
+  return maximum.collect();
+}
+
 }  // namespace trefoil

@@ -26,4 +26,7 @@ void swap_flavours(Spinor& x);
 std::complex<double> dot(const Spinor& x, const Spinor& y);
 inline double norm2(const Spinor& x) { return dot(x, x).real(); }
 
+// The largest x^+ x of one site and flavour, over all ranks. A local mode shows in it on any volume.
+double peak_norm2(const Spinor& x);
+
 }  // namespace trefoil

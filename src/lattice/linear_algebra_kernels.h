@@ -99,4 +99,20 @@ struct Dot {
   FullView x, y;
 };
 
+struct PeakNorm {
+  static std::string name() { return "peak norm"; }
+  static Cost cost() { return {FullView::site_bytes, 48}; }
+
+  TREFOIL_INLINE void operator()(int site) const {
+    const auto a = x.load(site);
+    double square = 0;
+    TREFOIL_UNROLL
+    for (int i = 0; i < 12; ++i) square += abs2(a[i]);
+    raise_to(maximum, square);
+  }
+
+  FullView x;
+  double* maximum;
+};
+
 }  // namespace trefoil

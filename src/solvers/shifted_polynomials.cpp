@@ -110,20 +110,28 @@ MultiShiftSolution sum_series(const SchurOperator& q, std::span<const Pole> pole
   return solution;
 }
 
+// Only a mode above the interval can grow in a residual. It sits on a few sites, so the norm of a large
+// lattice would hide it while its force is already large enough to throw their links far off.
+bool has_diverged(const SchurOperator& q, double shift, const Spinor& b, const Spinor& x) {
+  Spinor residual = b.like();
+  return !std::isfinite(shifted_residual(residual, q, shift, b, x)) ||
+         peak_norm2(residual) > 4 * peak_norm2(b);
+}
+
 }  // namespace
 
 MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const Pole> poles,
                                        SpectralRange interval, const Spinor& b, const SolveGoal& goal,
                                        SolverWork& work) {
-  constexpr double widening = 1.25;
-  constexpr int most_widenings = 6;
+  // An excess is usually slight. But it has no bound, since Q holds the inverse of the clover term.
+  constexpr double first_widening = 1.25;
+  constexpr int most_widenings = 12;
   const double source_norm = std::sqrt(norm2(b));
   if (source_norm == 0) return MultiShiftSolution::zeros_like(b, poles.size());
   for (int widenings = 0;; ++widenings) {
     MultiShiftSolution solution = sum_series(q, poles, interval, b, source_norm, goal, work);
-    // Only a mode above the interval can grow in a residual. The last pole has taken the most steps.
-    Spinor residual = b.like();
-    if (shifted_residual(residual, q, poles.back().shift, b, solution.x.back()) <= 2 * source_norm) {
+    // The last pole has taken the most steps.
+    if (!has_diverged(q, poles.back().shift, b, solution.x.back())) {
       work.solves += static_cast<std::int64_t>(poles.size());
       return solution;
     }
@@ -132,7 +140,7 @@ MultiShiftSolution shifted_polynomials(const SchurOperator& q, std::span<const P
         interval.high);
     if (widenings == most_widenings) throw NumericalError(cause);
     log::warning("{}; this force takes a wider one", cause);
-    interval.high *= widening;
+    interval.high *= widenings == 0 ? first_widening : 2;
   }
 }
 

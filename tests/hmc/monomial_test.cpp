@@ -211,20 +211,24 @@ TEST_P(Corrections, StayWithinTheRationalErrorAndHalosChangeNoBit) {
 }
 
 // The binomial series knows nothing of the range, and its sum is the exact correction on any mode.
-TEST_P(Corrections, TakeTheModesBelowTheRange) {
+TEST_P(Corrections, TakeTheModesOutsideTheRange) {
   MonomialSpec spec = component_monomial(GetParam());
   const auto links = reference::random_links({2, 2, 2, 4}, 0.3, 35);
   Bed probe(spec, links);
   probe.monomial->heat_bath(probe.noise(), probe.work);
   const SpectralRange spectrum = probe.monomial->spectrum().value();
-  spec.quark.rational = {4, 3 * spectrum.low, 4 * spectrum.high, spectrum.low / 2};
-  Bed bed(spec, links);
-  const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
-  EXPECT_NEAR(bed.monomial->action(bed.work) / initial, 1, 1e-11);
-  spec.solver.shortcuts = false;
-  Bed by_series(spec, links);
-  for (Bed* each : {&bed, &by_series}) each->monomial->set_pseudofermion(each->noise());
-  EXPECT_NEAR(by_series.monomial->action(by_series.work) / bed.monomial->action(bed.work), 1, 1e-11);
+  for (const double upper_end : {4.0, 0.7}) {
+    SCOPED_TRACE(upper_end);
+    spec.quark.rational = {4, 3 * spectrum.low, upper_end * spectrum.high, spectrum.low / 2};
+    spec.solver.shortcuts = true;
+    Bed bed(spec, links);
+    const double initial = bed.monomial->heat_bath(bed.noise(), bed.work);
+    EXPECT_NEAR(bed.monomial->action(bed.work) / initial, 1, 1e-11);
+    spec.solver.shortcuts = false;
+    Bed by_series(spec, links);
+    for (Bed* each : {&bed, &by_series}) each->monomial->set_pseudofermion(each->noise());
+    EXPECT_NEAR(by_series.monomial->action(by_series.work) / bed.monomial->action(bed.work), 1, 1e-11);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, Corrections,
@@ -269,6 +273,31 @@ TEST(ClosingForce, GivesNoActionIfItIsTooLoose) {
 INSTANTIATE_TEST_SUITE_P(Types, TrajectoryEnds,
                          testing::Values("cloverdet", "cloverdetratio", "ndcloverrat", "ndcloverratcor"),
                          [](const auto& test) { return test.param; });
+
+// Rough links around one site give Q Q^+ a local mode above all others. Just above the interval it grows
+// too little to show in the norm of the residual, and yet its force would throw those links far off.
+TEST(PolynomialForce, StaysBoundedAtALocalModeJustAboveItsInterval) {
+  auto links = reference::random_links({8, 8, 8, 8}, 0.1, 36);
+  std::ranges::copy(reference::random_su3(8, 0.8, 37), links.matrices.begin());
+  MonomialSpec spec = component_monomial("ndcloverrat");
+  spec.quark.csw = 3;
+  spec.quark.rational = {6, 1e-3, 8};
+  spec.poles = {0, 3};
+  spec.solver.action_tolerance = 1e-6;
+  spec.solver.force_tolerance = 1e-2;
+  Bed probe(spec, links);
+  probe.monomial->heat_bath(probe.noise(), probe.work);
+  const double highest = probe.monomial->spectrum().value().high;
+  const auto force_up_to = [&](double upper_end) {
+    spec.polynomial = {1e-3, upper_end};
+    Bed bed(spec, links);
+    bed.monomial->set_pseudofermion(bed.noise());
+    return bed.force();
+  };
+  const reference::Algebra right = force_up_to(1.2 * highest);
+  for (const double share : {0.98, 0.972, 0.965, 0.96})
+    EXPECT_LT(reference::deviation(force_up_to(share * highest), right), 0.1) << share;
+}
 
 TEST(TraceLog, OfOneFlavourMatchesTmlqcd) {
   MonomialSpec spec = component_monomial("cloverrat");

@@ -74,6 +74,16 @@ TEST(Spinor, SumsOverAWideRangeOfSizes) {
   EXPECT_LT(std::abs(got / reference::dot(a, b) - 1.0), 1e-14);
 }
 
+TEST(Spinor, PeakNormIsThatOfTheLargestSiteOnAnyRank) {
+  const Extents size{4, 6, 2, 4};
+  const Lattice lattice(reference::partition_for_ranks(size));
+  auto field = reference::random_quarks(size, 2, 3);
+  const auto last_odd_site = std::span(field).last(24).first(12);
+  ASSERT_TRUE(reference::is_odd(static_cast<int>(volume(size)) - 2, size));
+  std::ranges::fill(last_odd_site, reference::Complex{3, 4});
+  EXPECT_EQ(peak_norm2(reference::to_device(lattice, field, Parity::odd)), 12 * 25);
+}
+
 TEST(Spinor, KeepsTheDigitsOfItsPrecision) {
   const Extents size{2, 6, 2, 4};
   const Lattice lattice(reference::partition_for_ranks(size));

@@ -95,10 +95,12 @@ TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndWidenOneThatIsTooSho
   const double rate =
       std::acosh(1 + 2 * (spectrum.low + poles[1].shift) / (1.05 * spectrum.high - spectrum.low));
   EXPECT_NEAR(static_cast<double>(work.iterations), std::acosh(1e3 / std::sqrt(2)) / rate, 2);
-  const auto widened = shifted_polynomials(q, poles, {spectrum.low, 0.7 * spectrum.high}, b, goal, work);
-  EXPECT_LE(residual_of(q, poles[1].shift, b, widened.x[1]), 1.1 * poles[1].bound);
-  EXPECT_THROW(shifted_polynomials(q, poles, {spectrum.low, 0.1 * spectrum.high}, b, goal, work),
-               NumericalError);
+  for (const double share : {0.7, 0.003}) {
+    const auto widened =
+        shifted_polynomials(q, poles, {share * spectrum.low, share * spectrum.high}, b, goal, work);
+    EXPECT_LE(residual_of(q, poles[1].shift, b, widened.x[1]), 1.1 * poles[1].bound) << share;
+  }
+  EXPECT_THROW(shifted_polynomials(q, poles, {1e-6, 1e-5}, b, goal, work), NumericalError);
 }
 
 // Chebyshev's last iterate alone would leave as much as the bound.
