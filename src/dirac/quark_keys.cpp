@@ -24,7 +24,7 @@ Binding rational_keys(RationalRange& r) {
           .required(),
       Key("floor", then(optional(r.floor, [](double& floor) { return real(floor, positive); }), check_floor),
           "Lets the spectrum reach down to here. The correction alone then takes the few modes below the "
-          "range, so fewer poles will do.")
+          "range, so fewer poles will do. A mode above the range then only warns.")
           .otherwise("the range's lower bound"),
   });
 }

@@ -139,6 +139,7 @@ class Hmc::Trajectory {
     const auto draw = [&](std::size_t i) {
       SolverWork& work = of_term(record, i).action;
       as_monomial(specs_[i].name, work, [&] { actions[i] = terms_[i]->heat_bath(random, work); });
+      of_term(record, i).start_spectrum = terms_[i]->spectrum();
     };
     draw(0);
     for (const int monomial : heat_bath_order(spec_)) draw(monomial + 1);

@@ -22,8 +22,9 @@ struct MonomialRecord {
   double action_change = 0;  // with its trace-log term
   SolverWork action;         // heat bath and final action
   SolverWork force;
-  std::optional<ForceSize> force_size;    // on the start field, if asked for
-  std::optional<SpectralRange> spectrum;  // rational monomials and corrections
+  std::optional<ForceSize> force_size;          // on the start field, if asked for
+  std::optional<SpectralRange> spectrum;        // rational monomials and corrections
+  std::optional<SpectralRange> start_spectrum;  // the part of it that the heat bath saw
 };
 
 // Integrating back from the end point; the definitions are tmLQCD's.

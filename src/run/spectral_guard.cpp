@@ -16,33 +16,57 @@ constexpr double margin_above = 1.15;
 struct SeenSpectrum {
   RationalRange range;
   SpectralRange seen;
+  std::optional<SpectralRange> kept{};  // without what only a rejected proposal saw
 };
+
+std::map<std::string, SeenSpectrum> spectra_by_quark(const HmcSpec& spec, const TrajectoryRecord& record) {
+  std::map<std::string, SeenSpectrum> quarks;
+  for (std::size_t i = 0; i < spec.monomials.size(); ++i) {
+    const Quark& quark = spec.monomials[i].quark;
+    const MonomialRecord& monomial = record.monomials[i];
+    if (!monomial.spectrum || !quark.rational) continue;
+    SeenSpectrum& all =
+        quarks.try_emplace(quark.name, SeenSpectrum{*quark.rational, *monomial.spectrum}).first->second;
+    all.seen = all.seen.joined(*monomial.spectrum);
+    if (const auto kept = record.accepted ? monomial.spectrum : monomial.start_spectrum)
+      all.kept = all.kept.value_or(*kept).joined(*kept);
+  }
+  return quarks;
+}
+
+bool holds(const RationalRange& range, SpectralRange spectrum) {
+  return spectrum.low >= range.lowest_allowed() && spectrum.high <= range.high;
+}
+
+// Why an excess does the chain no harm, if so.
+std::optional<std::string_view> excuse(const SeenSpectrum& spectrum) {
+  const auto& [range, seen, kept] = spectrum;
+  if (!kept || holds(range, *kept)) return "That was in a rejected proposal";
+  if (range.floor && kept->low >= *range.floor) return "The correction takes the modes above it";
+  return std::nullopt;
+}
+
+std::string better_range(const std::string& quark, const RationalRange& range, SpectralRange seen) {
+  const bool keeps_floor = range.floor && seen.low >= *range.floor;
+  return fmt::format("action.quarks.{}.rational.range: [{:.3g}, {:.3g}]{}", quark,
+                     keeps_floor ? range.low : std::min(range.low, seen.low / margin_below),
+                     std::max(range.high, seen.high * margin_above),
+                     range.floor && !keeps_floor ? ", and no floor" : "");
+}
 
 }  // namespace
 
 void guard_spectrum(const HmcSpec& spec, const TrajectoryRecord& record, OutOfRange policy) {
-  std::map<std::string, SeenSpectrum> quarks;
-  for (std::size_t i = 0; i < spec.monomials.size(); ++i) {
-    const Quark& quark = spec.monomials[i].quark;
-    const std::optional<SpectralRange>& spectrum = record.monomials[i].spectrum;
-    if (!spectrum || !quark.rational) continue;
-    SpectralRange& seen =
-        quarks.try_emplace(quark.name, SeenSpectrum{*quark.rational, *spectrum}).first->second.seen;
-    seen = {std::min(seen.low, spectrum->low), std::max(seen.high, spectrum->high)};
-  }
-  for (const auto& [name, spectrum] : quarks) {
-    const auto& [range, seen] = spectrum;
-    const bool holds_low_end = seen.low >= range.lowest_allowed();
-    if (holds_low_end && seen.high <= range.high) continue;
-    const double low =
-        range.floor && holds_low_end ? range.low : std::min(range.low, seen.low / margin_below);
+  for (const auto& [name, spectrum] : spectra_by_quark(spec, record)) {
+    const auto& [range, seen, kept] = spectrum;
+    if (holds(range, seen)) continue;
+    const auto harmless = excuse(spectrum);
     const std::string message = fmt::format(
-        "the spectrum of quark {0} reaches [{1:.4g}, {2:.4g}], outside its rational range [{3:g}, {4:g}]. "
-        "Try action.quarks.{0}.rational.range: [{5:.3g}, {6:.3g}]{7}",
-        name, seen.low, seen.high, range.lowest_allowed(), range.high, low,
-        std::max(range.high, seen.high * margin_above),
-        range.floor && !holds_low_end ? ", and no floor" : "");
-    if (policy == OutOfRange::stop && !record.thermalising) throw NumericalError(message);
+        "the spectrum of quark {} reaches [{:.4g}, {:.4g}], outside its rational range [{:g}, {:g}]. {} {}",
+        name, seen.low, seen.high, range.lowest_allowed(), range.high,
+        harmless ? fmt::format("{}. If it recurs often, try", *harmless) : "Try",
+        better_range(name, range, seen));
+    if (policy == OutOfRange::stop && !record.thermalising && !harmless) throw NumericalError(message);
     log::warning("trajectory {}: {}", record.number, message);
   }
 }

@@ -6,8 +6,9 @@
 
 namespace trefoil {
 
-// Outside a range it throws a NumericalError that suggests another. It only warns while thermalising, or if
-// the input says so.
+// Outside a range it throws a NumericalError that suggests another. It only warns while thermalising, if
+// the input says so, or if the chain stays exact: the excess belongs to a rejected proposal, or lies above a
+// range that has a floor, and so a correction.
 void guard_spectrum(const HmcSpec& spec, const TrajectoryRecord& record, OutOfRange policy);
 
 }  // namespace trefoil

@@ -82,6 +82,12 @@ TEST_F(Faults, ASpectrumOutsideTheRangeOnlyWarnsWhileThermalisingOrIfAsked) {
   EXPECT_TRUE(ends_with(run(quarks, {"b", {narrow_range, length(2), "run.out_of_range=warn"}}), 0, warning));
 }
 
+TEST_F(Faults, WithAFloorASpectrumAboveTheRangeOnlyWarns) {
+  EXPECT_TRUE(
+      ends_with(run(quarks, {"out", {narrow_range, length(2), "action.quarks.heavy.rational.floor=0.01"}}), 0,
+                {"warning trajectory 1: the spectrum of quark heavy", "The correction takes"}));
+}
+
 TEST_F(Faults, AFailedSolveStopsTheRunAndNamesTheMonomial) {
   expect_fatal_trajectory(
       {"action.monomials.1.name=starved", "action.monomials.1.solver={max_iterations: 2}"}, {"starved"});
