@@ -95,10 +95,10 @@ TEST_P(Solvers, PolynomialsMeetTheirBoundsOnTheirIntervalAndWidenOneThatIsTooSho
   const double rate =
       std::acosh(1 + 2 * (spectrum.low + poles[1].shift) / (1.05 * spectrum.high - spectrum.low));
   EXPECT_NEAR(static_cast<double>(work.iterations), std::acosh(1e3 / std::sqrt(2)) / rate, 2);
-  for (const double share : {0.7, 0.003}) {
-    const auto widened =
-        shifted_polynomials(q, poles, {share * spectrum.low, share * spectrum.high}, b, goal, work);
-    EXPECT_LE(residual_of(q, poles[1].shift, b, widened.x[1]), 1.1 * poles[1].bound) << share;
+  for (const SpectralRange too_short : {SpectralRange{spectrum.low, 0.7 * spectrum.high},
+                                        SpectralRange{0.003 * spectrum.low, 0.003 * spectrum.high}}) {
+    const auto widened = shifted_polynomials(q, poles, too_short, b, goal, work);
+    EXPECT_LE(residual_of(q, poles[1].shift, b, widened.x[1]), 1.1 * poles[1].bound) << too_short.high;
   }
   EXPECT_THROW(shifted_polynomials(q, poles, {1e-6, 1e-5}, b, goal, work), NumericalError);
 }
