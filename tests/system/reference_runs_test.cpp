@@ -134,11 +134,13 @@ TEST_P(ReferenceRunByMultigrid, GivesTheOutputsOfTmlqcd) {
   run_and_compare({"solver.method=multigrid"}, {"multigrid: blocks"});
 }
 
-// tmLQCD ran these on several ranks, each with its own stream. Ours are another number, on another grid.
+// tmLQCD ran these on several ranks, each with its own stream. Our own ranks must not matter.
 using ParallelReferenceRun = ReferenceRun;
-TEST_P(ParallelReferenceRun, GivesTheOutputsOfTmlqcd) {
-  run_and_compare({}, {}, TREFOIL_MPI != 0 && GetParam() == "nf2-continue-x" ? 2 : 1);
-}
+TEST_P(ParallelReferenceRun, GivesTheOutputsOfTmlqcd) { run_and_compare({}, {}); }
+#if TREFOIL_MPI
+TEST_P(ParallelReferenceRun, GivesThemOn2Ranks) { run_and_compare({}, {}, 2); }
+TEST_P(ParallelReferenceRun, GivesThemOn4Ranks) { run_and_compare({}, {}, 4); }
+#endif
 
 const Words runs_with_quarks{"tm-det-detratio", "tm-theta-measurements", "nf2-clover-hasenbusch", "nf211-hot",
                              "nf211-stored",    "nf21-cloverrat",        "tm211-ndrat-mixed"};
