@@ -90,13 +90,13 @@ bool SpectrumMonitor::is_due(std::int64_t trajectory) const {
                              [=](const SpectrumSeries& s) { return trefoil::is_due(s.every, trajectory); });
 }
 
-// The start vector and the Lanczos process.
+// The start vector, and the Lanczos process of either end.
 WorkSpace SpectrumMonitor::work_space(const RankShape& rank, const MonitorList& /*all*/) const {
   WorkSpace space;
   for (const SpectrumSeries& each : series) {
     const int flavours = dirac_parameters(each.quark).flavours;
-    space.include(lanczos_space(rank, flavours, spectrum_precision(volume(rank.partition.global)))
-                      .holding(rank.spinor_bytes(flavours)));
+    for (const Precision precision : {spectrum_precision(volume(rank.partition.global)), Precision::full})
+      space.include(lanczos_space(rank, flavours, precision).holding(rank.spinor_bytes(flavours)));
   }
   return space;
 }
@@ -114,7 +114,7 @@ void SpectrumMonitor::measure(Measurement& out, const Watched& watched, const Oc
       range = spectrum_of(quark, watched);
       out.rows.push_back({quark.name + "/lowest", {range.low}});
       out.rows.push_back({quark.name + "/highest", {range.high}});
-      if (range.low < bounds.lowest_allowed() || range.high > bounds.high) {
+      if (!range.lies_in(bounds)) {
         log::warning(
             "the spectrum of '{}' after trajectory {}, [{:.4g}, {:.4g}], leaves its rational range [{}, {}]",
             quark.name, out.trajectory, range.low, range.high, bounds.lowest_allowed(), bounds.high);

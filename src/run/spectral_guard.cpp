@@ -34,14 +34,10 @@ std::map<std::string, SeenSpectrum> spectra_by_quark(const HmcSpec& spec, const 
   return quarks;
 }
 
-bool holds(const RationalRange& range, SpectralRange spectrum) {
-  return spectrum.low >= range.lowest_allowed() && spectrum.high <= range.high;
-}
-
 // Why an excess does the chain no harm, if so.
 std::optional<std::string_view> excuse(const SeenSpectrum& spectrum) {
   const auto& [range, seen, kept] = spectrum;
-  if (!kept || holds(range, *kept)) return "That was in a rejected proposal";
+  if (!kept || kept->lies_in(range)) return "That was in a rejected proposal";
   if (range.floor && kept->low >= *range.floor) return "The correction takes the modes above it";
   return std::nullopt;
 }
@@ -59,7 +55,7 @@ std::string better_range(const std::string& quark, const RationalRange& range, S
 void guard_spectrum(const HmcSpec& spec, const TrajectoryRecord& record, OutOfRange policy) {
   for (const auto& [name, spectrum] : spectra_by_quark(spec, record)) {
     const auto& [range, seen, kept] = spectrum;
-    if (holds(range, seen)) continue;
+    if (seen.lies_in(range)) continue;
     const auto harmless = excuse(spectrum);
     const std::string message = fmt::format(
         "the spectrum of quark {} reaches [{:.4g}, {:.4g}], outside its rational range [{:g}, {:g}]. {} {}",

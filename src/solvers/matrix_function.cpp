@@ -81,6 +81,31 @@ std::vector<double> converge(Process& process, const SmallFunction& function, do
   }
 }
 
+// How far each end of the spectrum may move, relatively, over the last eighth of the steps.
+struct EndTolerances {
+  double low = INFINITY;
+  double high = INFINITY;
+};
+
+SpectralRange settled_range(const SchurOperator& q, const Spinor& start, Precision precision,
+                            EndTolerances tolerances, SolverWork& work) {
+  constexpr int most_steps = 200000;
+  constexpr int least_steps_between_looks = 32;
+  Lanczos lanczos(q, start, std::sqrt(norm2(start)), precision);
+  for (std::optional<SpectralRange> previous; lanczos.steps() < most_steps;) {
+    const int next_look = lanczos.steps() + std::max(least_steps_between_looks, lanczos.steps() / 8);
+    while (lanczos.steps() < next_look) lanczos.advance();
+    const SpectralRange range = lanczos.matrix().extreme_eigenvalues();
+    if (previous && previous->low - range.low <= tolerances.low * range.low &&
+        range.high - previous->high <= tolerances.high * range.high) {
+      work.iterations += lanczos.steps();
+      return range;
+    }
+    previous = range;
+  }
+  throw NumericalError(fmt::format("the extreme eigenvalues have not converged in {} steps", most_steps));
+}
+
 }  // namespace
 
 FunctionResult<Spinor> apply_function(const SchurOperator& q, const SmallFunction& function, const Spinor& v,
@@ -145,24 +170,16 @@ FunctionResult<double> quadratic_form(const SchurOperator& q, const SmallFunctio
   return {norm * norm * column.front(), lanczos.matrix().extreme_eigenvalues()};
 }
 
+// Rounding makes a process find a converged eigenvalue again and again, each time a little further out. In
+// single precision the upper end, which converges first, would so creep on and never settle. It gets a short
+// process of its own, whose tolerance is tight enough to outlast a stall without the lower end's many steps.
 SpectralRange extreme_eigenvalues(const SchurOperator& q, const Spinor& start, double tolerance,
                                   SolverWork& work, std::optional<Precision> precision) {
-  constexpr int most_steps = 200000;
-  constexpr int least_steps_between_looks = 32;
-  Lanczos lanczos(q, start, std::sqrt(norm2(start)),
-                  precision.value_or(spectrum_precision(start.lattice().global_volume())));
-  for (SpectralRange previous; lanczos.steps() < most_steps;) {
-    const int next_look = lanczos.steps() + std::max(least_steps_between_looks, lanczos.steps() / 8);
-    while (lanczos.steps() < next_look) lanczos.advance();
-    const SpectralRange range = lanczos.matrix().extreme_eigenvalues();
-    if (previous.low - range.low <= tolerance * range.low &&
-        range.high - previous.high <= tolerance * range.high) {
-      work.iterations += lanczos.steps();
-      return range;
-    }
-    previous = range;
-  }
-  throw NumericalError(fmt::format("the extreme eigenvalues have not converged in {} steps", most_steps));
+  constexpr double upper_tolerance = 1e-10;
+  if (precision.value_or(spectrum_precision(start.lattice().global_volume())) == Precision::full)
+    return settled_range(q, start, Precision::full, {tolerance, tolerance}, work);
+  return {settled_range(q, start, Precision::single, {.low = tolerance}, work).low,
+          settled_range(q, start, Precision::full, {.high = upper_tolerance}, work).high};
 }
 
 }  // namespace trefoil

@@ -44,8 +44,8 @@ constexpr Precision spectrum_precision(std::int64_t sites) {
 }
 
 // Iterates from a random `start` until neither end has moved by more than `tolerance`, relatively, over the
-// last eighth of the steps. From 16^4 sites on the precision is single by default, which halves the time and
-// moves the lowest eigenvalue by about 1e-5 of itself.
+// last eighth of the steps. `precision` is that of the lowest eigenvalue. From 16^4 sites on it is single by
+// default, which halves the time and moves that eigenvalue by about 1e-5 of itself.
 SpectralRange extreme_eigenvalues(const SchurOperator& q, const Spinor& start, double tolerance,
                                   SolverWork& work, std::optional<Precision> precision = std::nullopt);
 

@@ -32,6 +32,9 @@ struct SpectralRange {
   SpectralRange joined(const SpectralRange& other) const {
     return {std::min(low, other.low), std::max(high, other.high)};
   }
+  bool lies_in(const RationalRange& range) const {
+    return low >= range.lowest_allowed() && high <= range.high;
+  }
 };
 
 // That of Gaussian noise on the odd sites: 12 components each, of variance 1.

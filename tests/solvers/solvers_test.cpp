@@ -278,5 +278,20 @@ TEST(ExtremeEigenvalues, MatchTmlqcd) {
   }
 }
 
+// As on a large lattice, the upper end converges long before the lower. The second clover term is nearly
+// singular, which lifts one mode far above the others and magnifies its rounding.
+TEST(ExtremeEigenvalues, SettleInSinglePrecisionHoweverEarlyTheUpperOneConverges) {
+  for (const auto& [roughness, seed, kappa, csw] : {std::tuple{1.0, 21, 0.16, 2.5}, {0.3, 22, 0.14, 3.5}}) {
+    Problem problem(reference::random_links({4, 4, 4, 4}, roughness, seed));
+    const SchurOperator q = problem.solver.schur({kappa, csw, 0.0394, 0.0426, 0, 2});
+    const auto exact = extreme_eigenvalues(q, problem.noise(2), 1e-7, problem.work, Precision::full);
+    SolverWork work;
+    const auto range = extreme_eigenvalues(q, problem.noise(2), 1e-7, work, Precision::single);
+    EXPECT_NEAR(range.low / exact.low, 1, 1e-5);
+    EXPECT_NEAR(range.high / exact.high, 1, 1e-9);
+    EXPECT_LT(work.iterations, 3 * problem.work.iterations);
+  }
+}
+
 }  // namespace
 }  // namespace trefoil
