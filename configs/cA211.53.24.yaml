@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=input.schema.json
 # ETMC's ensemble cA211.53.24: a = 0.091 fm, M_pi = 360 MeV.
 # The bare parameters are ETMC's. The split and the steps lie between those of two ETMC runs at this beta;
-# they have run for single trajectories without the polynomials (configs/benchmark), but their acceptance is untested.
+# they have run for single trajectories (docs/correctness.md), but their acceptance is untested.
 # Once the chain is in equilibrium, `trefoil tune` finds a far cheaper plan (docs/performance.md).
 
 lattice:
